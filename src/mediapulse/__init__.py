@@ -1,0 +1,1 @@
+"""A dbt hackathon that runs on a laptop, offline, and grades itself."""
