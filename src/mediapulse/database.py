@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
+from typing import Any
 
 import duckdb
 
@@ -23,6 +24,10 @@ QUERY_SECONDS = 10
 OFFLINE = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
 
 
+class Damaged(Refusal):
+    """The file is no DuckDB database, or a broken one."""
+
+
 def quoted(*parts: str) -> str:
     return ".".join('"' + part.replace('"', '""') + '"' for part in parts)
 
@@ -35,7 +40,7 @@ def warehouse(path: Path, read_only: bool = False) -> Iterator[Connection]:
     except duckdb.IOException as error:
         holder = re.search(r"(?:held in|already open in)\s+(.+?\(PID \d+\))", str(error), re.DOTALL)
         if not holder and "lock" not in str(error):
-            raise Refusal(f"{path} cannot be opened: {error}\n`mediapulse data reset` makes a new one.") from None
+            raise Damaged(f"{path} cannot be opened: {error}\n`mediapulse data reset` makes a new one.") from None
         raise Refusal(
             f"The warehouse is open in {holder[1] if holder else 'another program'}. Nothing was changed.\n"
             "Close that connection (a notebook, a database client or a running dbt) and try again."
@@ -46,7 +51,12 @@ def warehouse(path: Path, read_only: bool = False) -> Iterator[Connection]:
 
 def locked(readable: Path) -> Connection:
     """An empty database in memory whose SQL can reach no file outside one folder, and cannot undo that."""
-    limits = {"threads": 1, "memory_limit": "200MB", "temp_directory": "", "python_enable_replacements": False}
+    limits: dict[str, Any] = {
+        "threads": 1,
+        "memory_limit": "200MB",
+        "temp_directory": "",
+        "python_enable_replacements": False,
+    }
     connection = duckdb.connect(config={**OFFLINE, **limits})
     connection.execute(f"attach ':memory:' as {NAME}; attach ':memory:' as {INPUTS}; use {NAME}")
     connection.execute("set global TimeZone = 'UTC'")

@@ -1,0 +1,32 @@
+"""The `project` that a check receives."""
+
+from mediapulse.checks.data_tests import DataTests
+from mediapulse.checks.model import Model
+from mediapulse.checks.snapshot import Snapshot
+from mediapulse.engine.reader import Reader
+from mediapulse.engine.sandbox import Given
+from mediapulse.world import LAST_DAY
+
+
+class Project(Reader):
+    """Each of these fails the step, saying why, if the project has no such thing."""
+
+    def model(self, name: str) -> Model:
+        return Model(self, self.node(name, "model"))
+
+    def properties_of(self, name: str) -> Model:
+        """A model whose YAML is graded, whatever the state of its SQL."""
+        return Model(self, self.subject(name))
+
+    def seed(self, name: str) -> Model:
+        return Model(self, self.node(name, "seed"))
+
+    def analysis(self, name: str) -> Model:
+        return Model(self, self.node(name, "analysis"))
+
+    def snapshot(self, name: str) -> Snapshot:
+        return Snapshot(self, self.node(name, "snapshot"))
+
+    def tests_on(self, *names: str, day: int = LAST_DAY, given: Given | None = None) -> DataTests:
+        """Fails the step if one of the tests fails on correct rows."""
+        return DataTests(self, names, day, given)

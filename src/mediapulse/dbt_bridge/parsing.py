@@ -1,0 +1,244 @@
+"""Parses a project with dbt's own loader, starting from the most similar earlier parse."""
+
+import os
+import pickle
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from itertools import count
+from pathlib import Path
+from typing import Any, ClassVar
+
+from dbt.adapters.factory import get_adapter, register_adapter, reset_adapters
+from dbt.cli.flags import Flags
+from dbt.cli.types import Command
+from dbt.compilation import Linker
+from dbt.config.runtime import RuntimeConfig
+from dbt.context.providers import generate_runtime_macro_context
+from dbt.contracts.graph.manifest import Manifest
+from dbt.flags import set_flags
+from dbt.mp_context import get_mp_context
+from dbt.parser.manifest import ManifestLoader, _check_resource_uniqueness
+from dbt_common.behavior_flags import BehaviorFlagRendered
+from dbt_common.events.event_manager_client import get_event_manager
+
+from mediapulse import database
+from mediapulse.dbt_bridge import guards
+from mediapulse.files import Files, digest
+from mediapulse.nodes import Fault, Node
+
+PROFILE = """
+mediapulse:
+  outputs:
+    dev: &dev {{type: duckdb, path: {name}.duckdb, schema: main, threads: 1}}
+    prod: {{<<: *dev, schema: prod}}
+"""
+KEPT_PARSES = 6
+MACRO_NAME = re.compile(rb"{%-?\s*(?:macro|test|materialization)\s+(\w+)")
+BUILT_IN = ("dbt", "dbt_duckdb")
+SAVED_PARTS = [f.name for f in fields(Manifest) if not f.name.startswith("_") and f.name != "flat_graph"]
+# These differ between two parses of the same files.
+VOLATILE = ("created_at", "root_path", "primary_key")
+
+# Each new adapter would walk the call stack several times, only to label a warning that nobody sees.
+BehaviorFlagRendered._default_source = staticmethod(lambda: "dbt")  # type: ignore[method-assign]
+
+
+@dataclass
+class Parsed:
+    files: Files
+    config: Any  # RuntimeConfig
+    manifest: Any  # Manifest
+
+
+class Loader(ManifestLoader):
+    """Keeps the saved manifest in memory, and says which file it is at."""
+
+    built_in_macros: ClassVar[dict[str, Any]] = {}
+
+    def __init__(self, config: Any, saved: bytes | None, at: Callable[[str], None]) -> None:
+        self.saved, self.at = saved, at
+        super().__init__(config, config.load_dependencies(), get_adapter(config).connections.set_query_header)
+
+    def read_manifest_for_partial_parse(self) -> Manifest | None:
+        return Manifest(**pickle.loads(self.saved)) if self.saved else None
+
+    def write_manifest_for_partial_parse(self) -> None:
+        pass
+
+    def load_and_parse_macros(self, project_parser_files: Any) -> None:
+        """dbt's own macros are half the cost of a full parse, and never change."""
+        if self.built_in_macros and not self.partially_parsing:
+            self.manifest.macros.update(self.built_in_macros)
+            project_parser_files = {name: ids for name, ids in project_parser_files.items() if name not in BUILT_IN}
+        announced = {name: self._announced(ids) for name, ids in project_parser_files.items()}
+        super().load_and_parse_macros(announced)  # type: ignore[no-untyped-call]
+        self.built_in_macros.update({k: m for k, m in self.manifest.macros.items() if m.package_name in BUILT_IN})
+        self.at("")
+
+    def _announced(self, parser_files: dict[str, list[str]]) -> dict[str, list[str]]:
+        return {parser: Announced(file_ids, self.at) for parser, file_ids in parser_files.items()}
+
+    def parse_project(self, project: Any, parser_files: Any, parser_types: Any) -> None:
+        super().parse_project(project, self._announced(parser_files), parser_types)
+        self.at("")
+
+
+class Announced(list[str]):
+    def __init__(self, file_ids: list[str], at: Callable[[str], None]) -> None:
+        super().__init__(file_ids)
+        self.at = at
+
+    def __iter__(self) -> Any:
+        for file_id in super().__iter__():
+            package, _, path = file_id.partition("://")
+            if package not in BUILT_IN:
+                self.at(path.replace("\\", "/"))
+            yield file_id
+
+
+class Parser:
+    def __init__(self, scratch: Path, announce: Callable[[str], None]) -> None:
+        self.root = scratch / "project"
+        self.root.mkdir(exist_ok=True)
+        self.profiles = scratch
+        (scratch / "profiles.yml").write_text(PROFILE.format(name=database.NAME))
+        self.announce, self.at = announce, ""
+        self.on_disk: Files = {}
+        self.ticks = count(1_000_000_000)
+        self.configs: dict[str, Any] = {}
+        self.saved: dict[str, bytes] = {}  # the last good manifest under each configuration
+
+    def parse(self, files: Files, target: str, variables: dict[str, Any]) -> Parsed:
+        self._write(files)
+        settings = digest([(path, text) for path, text in files.items() if _is_setting(path)], target, variables)
+        config = self._configure(settings, target, variables)
+        # dbt does not revisit a file that called a macro before the macro existed.
+        key = digest(settings, [(p, MACRO_NAME.findall(t)) for p, t in sorted(files.items()) if MACRO_NAME.search(t)])
+        saved = self.saved.pop(key, None)
+        try:
+            try:
+                manifest = self._load(config, saved)
+            except Fault as fault:
+                # An error in a template is certain. Any other may come from the saved state.
+                if not saved or (self.at == fault.path and fault.path.endswith(".sql") and "line " in fault.message):
+                    raise
+                manifest = self._load(config, None)
+            saved = pickle.dumps({part: getattr(manifest, part) for part in SAVED_PARTS})
+        finally:
+            if saved:
+                self.saved[key] = saved
+            _trim(self.saved)
+        manifest.build_flat_graph()
+        return Parsed(files, config, manifest)
+
+    def activate(self, parsed: Parsed) -> Any:
+        """Make dbt's global state that of one parse. Returns the adapter."""
+        self._write(parsed.files)
+        adapter = _register(parsed.config)
+        adapter.set_macro_resolver(parsed.manifest)
+        return adapter
+
+    @guards.lifted()
+    def _write(self, files: Files) -> None:
+        for path in self.on_disk.keys() - files.keys():
+            (self.root / path).unlink(missing_ok=True)
+            del self.on_disk[path]
+        for path, content in files.items():
+            if self.on_disk.get(path) != content:
+                file = self.root / path
+                file.parent.mkdir(parents=True, exist_ok=True)
+                file.write_bytes(content)
+                # dbt takes an unchanged time for an unchanged file, and clocks are too coarse for that.
+                os.utime(file, (next(self.ticks),) * 2)
+                self.on_disk[path] = content
+
+    def _configure(self, settings: str, target: str, variables: dict[str, Any]) -> Any:
+        self._now_at("dbt_project.yml")
+        try:
+            config = self.configs.pop(settings, None) or self._read_config(target, variables)
+        except Exception as error:
+            raise Fault(str(error), "selectors.yml" if "selector" in str(error).lower() else self.at) from None
+        self.configs[settings] = config
+        _trim(self.configs)
+        _register(config)
+        return config
+
+    def _read_config(self, target: str, variables: dict[str, Any]) -> Any:
+        options = {
+            "project_dir": str(self.root),
+            "profiles_dir": str(self.profiles),
+            "profile": "mediapulse",
+            "target": target,
+            "target_path": "target",
+            "send_anonymous_usage_stats": False,
+            "use_colors": False,
+            "write_json": False,
+        }
+        flags = Flags.from_dict(Command.BUILD, options)
+        object.__setattr__(flags, "vars", variables)
+        set_flags(flags)
+        get_event_manager().loggers.clear()
+        config = RuntimeConfig.from_args(flags)
+        config.packages_install_path = "dbt_packages"
+        for path in (*config.all_source_paths, *config.test_paths, *config.docs_paths):
+            if not (self.root / path).resolve().is_relative_to(self.root.resolve()):
+                raise ValueError(f"The path {path!r} leads out of the project. Use folders inside it.")
+        return config
+
+    def _now_at(self, path: str) -> None:
+        self.at = path
+        self.announce(path)
+
+    def _load(self, config: Any, saved: bytes | None) -> Any:
+        self._now_at("")
+        try:
+            manifest = Loader(config, saved, self._now_at).load()
+            _check_resource_uniqueness(manifest, config)
+            Linker().link_graph(manifest)  # finds cycles
+        except Exception as error:
+            raise Fault(str(error), self._blame(error)) from None
+        for node in manifest.nodes.values():
+            if ".." in Path(node.path).parts or Path(node.path).is_absolute() or re.search(r"[/\\]", node.name):
+                raise Fault(f"The name {node.name!r} is a path. Use a plain name.", node.original_file_path)
+        return manifest
+
+    def _blame(self, error: Exception) -> str:
+        """The file to set aside: a macro that failed, the one being parsed, or the last one that dbt names."""
+        message = str(error).replace("\\", "/")
+        named = sorted(
+            (p for p in self.on_disk if re.search(rf"(?<![\w-]){re.escape(p)}\b", message)), key=message.rfind
+        )
+        overriding = [path for path in named if re.search(rf"in macro generate_\w+_name \({re.escape(path)}", message)]
+        return next(iter([*overriding, *filter(None, [self.at]), *reversed(named), ""]))
+
+
+def summary(manifest: Any) -> list[Node]:
+    """Every entry of the manifest, apart from dbt's own macros and docs."""
+    entries = [node for nodes in manifest.disabled.values() for node in nodes]
+    for kind in ("nodes", "sources", "unit_tests", "exposures", "groups", "functions", "macros", "docs"):
+        entries += getattr(manifest, kind).values()
+    nodes = []
+    for entry in sorted(entries, key=lambda entry: entry.unique_id):
+        if entry.package_name not in BUILT_IN:
+            data = entry.to_dict(omit_none=False)
+            nodes.append(Node(entry.unique_id, {key: data[key] for key in data if key not in VOLATILE}))
+    return nodes
+
+
+def _register(config: Any) -> Any:
+    set_flags(config.args)
+    reset_adapters()
+    register_adapter(config, get_mp_context())
+    adapter: Any = get_adapter(config)
+    adapter.set_macro_context_generator(generate_runtime_macro_context)
+    return adapter
+
+
+def _is_setting(path: str) -> bool:
+    return path == "selectors.yml" or path.endswith("dbt_project.yml")
+
+
+def _trim(recent: dict[str, Any]) -> None:
+    for key in list(recent)[:-KEPT_PARSES]:
+        del recent[key]

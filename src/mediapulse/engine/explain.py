@@ -1,0 +1,105 @@
+"""Turns an error of dbt or DuckDB into the cause, and the line of the trainee's own file."""
+
+import re
+from difflib import get_close_matches
+
+from mediapulse import database
+from mediapulse.engine.problems import place
+from mediapulse.files import Files
+from mediapulse.nodes import Fault, Runaway
+
+OTHER_DIALECTS = {
+    "dateadd": "the_date + interval 7 day",
+    "iff": "if(condition, this, that), or case when",
+    "iif": "if(condition, this, that), or case when",
+    "nvl": "coalesce(this, that)",
+    "nvl2": "case when x is not null then this else that end",
+    "isnull": "coalesce(this, that)",
+    "zeroifnull": "coalesce(x, 0)",
+    "to_char": "strftime(the_date, '%Y-%m-%d'), or cast(x as varchar)",
+    "to_varchar": "cast(x as varchar)",
+    "to_date": "cast(x as date), or strptime(x, '%d/%m/%Y')",
+    "to_number": "cast(x as integer)",
+    "initcap": "upper(x[1]) || lower(x[2:])",
+    "getdate": "current_timestamp",
+    "charindex": "strpos(text, part)",
+    "regexp_substr": "regexp_extract(text, pattern, group)",
+    "safe_cast": "try_cast(x as type)",
+    "safe_divide": "a / nullif(b, 0)",
+    "div0": "coalesce(a / nullif(b, 0), 0)",
+}
+NOISE = re.compile(
+    r"^\s*(?:(?:Runtime|Compilation|Database|Parsing|Validation) Error\b.*|> (?:in macro|called by) .*|\^+)\s*$|"
+    r"Exception on worker thread\.|An error occurred during execution of unit test.*"
+)
+ENDLESS = "Look for a join without a condition, a recursion without an end, or a Jinja loop over a huge range."
+
+
+def explain(fault: Fault, files: Files) -> tuple[str, int | None]:
+    """The cause, with the line of `fault.path` shown if it can be found, and that line's number."""
+    if isinstance(fault, Runaway):
+        return f"{fault.message} {ENDLESS}", None
+    source = files.get(fault.path, b"").decode("utf-8-sig", "replace")
+    message = re.sub(rf'"?{database.INPUTS}"?\.', "", fault.message)
+    said, _, excerpt = message.partition("LINE ")
+    lines = [line.strip() for line in said.splitlines() if line.strip() and not NOISE.match(line)]
+    text = "\n".join(lines[:12])[:1200] or message.strip()[:1200]
+    advice, word = _advice(text, source)
+    number = _line(source, text, excerpt, word) if fault.path.endswith(".sql") else None
+    if number:
+        text = re.sub(r"\nline \d+\n.*", "", text, flags=re.DOTALL)
+        return f"{advice or text}\n\n  {number} | {source.splitlines()[number - 1].strip()[:200]}", number
+    return advice or text, None
+
+
+def describe(fault: Fault, files: Files) -> str:
+    text, line = explain(fault, files)
+    return f"{place(fault.path, line)}: {text}" if fault.path in files else text
+
+
+def _advice(error: str, source: str) -> tuple[str | None, str]:
+    """A better message where the kind of mistake is known, and a pattern that finds its line."""
+    trailing = r";\s*(--.*)?$"
+    if re.search(r'syntax error at or near "[;)]"', error) and re.search(trailing, source, re.MULTILINE):
+        return (
+            "Remove the semicolon. dbt wraps your select in a statement of its own, and `;` ends that early.",
+            trailing,
+        )
+    if found := re.search(r"Function with name (\w+) does not exist", error):
+        form = OTHER_DIALECTS.get(found[1].lower())
+        return form and f"DuckDB has no function {found[1]}. Write {form}.", rf"\b{found[1]}\s*\("
+    if found := re.search(r'Table with name "?([\w.]+)"? does not exist', error):
+        name = found[1].rpartition(".")[2]
+        return (
+            f"No table or CTE called {found[1]} is in reach. If it is a CTE, check its spelling. If it is a table,"
+            " read it with {{ source(...) }} or {{ ref(...) }}: that is how dbt knows what to build first and"
+            " where it lives in each environment, so a table name typed by hand finds nothing here.",
+            rf"(from|join)\s+[\w.\"]*\b{name}\b",
+        )
+    if found := re.search(r'Referenced column "([^"]+)" (?:was )?not found', error):
+        word = re.escape(found[1])
+        if re.search(rf"dateadd\s*\(\s*{word}\b", source, re.IGNORECASE):
+            return f"DuckDB has no function dateadd. Write {OTHER_DIALECTS['dateadd']}.", "dateadd"
+        if f'"{found[1]}"' in source:
+            return f"{error}\nDouble quotes name a column in DuckDB. For text, write '{found[1]}'.", f'"{word}"'
+        return None, rf"\b{word}\b"
+    if re.search(r"maximum execution time|Out of Memory|INTERRUPT|Range too big", error, re.IGNORECASE):
+        return f"The query passed the grader's limit of time or memory and was stopped. {ENDLESS}", ""
+    if re.search(r"Permission Error|configuration has been locked|disabled (by|through) configuration", error):
+        return "Graded SQL may not read or write files, load extensions or change settings.", ""
+    if found := re.search(r"'(\w+)' is undefined", error):
+        advice = "Check the spelling, and that text inside {{ }} is in quotes. Hub packages are not installed here."
+        return f"Jinja does not know the name {found[1]}. {advice}", rf"\b{found[1]}\b"
+    return None, ""
+
+
+def _line(source: str, error: str, excerpt: str, pattern: str) -> int | None:
+    """dbt counts lines in the compiled file, so the line is found again by what it says."""
+    lines = [line.strip() for line in source.splitlines()]
+    if found := re.search(r"^line (\d+)$", error, re.MULTILINE):  # Jinja counts from the first line with text
+        skipped = next((n for n, line in enumerate(lines) if line), 0)
+        return min(int(found[1]) + skipped, len(lines))
+    quoted = excerpt.partition(":")[2].partition("\n")[0].strip().strip(".")
+    matching = [line for line in lines if pattern and not line.startswith("--") and re.search(pattern, line, re.I)]
+    best = get_close_matches(quoted, matching or lines, 1, 0 if matching else 0.7)
+    return lines.index(best[0]) + 1 if best and best[0] else None

@@ -1,0 +1,140 @@
+"""A parsed project: its nodes, and the problems of the files that had to be set aside to parse it."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection
+from functools import cached_property
+from typing import Any
+
+from mediapulse.engine import lint_yaml
+from mediapulse.engine.explain import describe, explain
+from mediapulse.engine.intake import Intake
+from mediapulse.engine.problems import Problem
+from mediapulse.engine.worker import Worker, WorkerDied
+from mediapulse.errors import Failure
+from mediapulse.files import Files, digest
+from mediapulse.nodes import Fault, Node, Runaway
+
+BUILDABLE = ("model", "seed", "snapshot", "analysis", "source", "function")
+MAX_SET_ASIDE = 25
+# Macros with such names are called by dbt itself, so that any node may depend on them.
+HOOKED = re.compile(
+    r"__|^(generate|materialization|get|create|snapshot|should|is|make|run|load|drop|rename|build|collect)_"
+    r"|^(ref|source|config|var|statement)$"
+)
+
+
+class Manifest:
+    def __init__(
+        self,
+        worker: Worker,
+        files: Files,
+        course_models: Collection[str],
+        runaways: dict[str, Runaway],
+        target: str = "dev",
+        variables: dict[str, Any] | None = None,
+    ) -> None:
+        """Raises `Failure` if nothing can be parsed. `runaways` spares a second wait for the same file."""
+        self.files, self.target, self.variables = files, target, variables or {}
+        intake = Intake(files, course_models)
+        macros = [content for content in intake.kept.values() if b"macro" in content]
+        for _ in range(MAX_SET_ASIDE):
+            parsed, self.stand_ins = intake.for_dbt()
+            self.request = digest(parsed, target, variables), parsed, target, self.variables
+            try:
+                for fault in runaways.values():
+                    if fault.path in intake.kept and runaways.get(digest(files[fault.path], macros)) is fault:
+                        raise fault
+                self.all: list[Node] = worker.call("parse", *self.request)
+                break
+            except WorkerDied:
+                raise
+            except Fault as fault:
+                if fault.path not in intake.kept or fault.path == "dbt_project.yml":
+                    raise Failure(f"dbt cannot parse the project. {describe(fault, files)}") from None
+                if isinstance(fault, Runaway):
+                    runaways[digest(files[fault.path], macros)] = fault
+                intake.set_aside(fault.path, *explain(fault, files))
+        else:
+            first = intake.problems[0].message
+            raise Failure(f"dbt cannot parse {MAX_SET_ASIDE} or more of the project's files. The first is {first}")
+        self.by_id = {node.id: node for node in sorted(self.all, key=lambda node: node.enabled)}
+        self.problems = intake.problems + self._misspelt_configs()
+        self._prints: dict[str, str] = {}
+
+    def _misspelt_configs(self) -> list[Problem]:
+        problems = []
+        for node in self.all:
+            for key in node.data.get("config_call_dict", ()) if node.path.endswith(".sql") else ():
+                if mistake := lint_yaml.misspelt(key, lint_yaml.CONFIG_KEYS):
+                    content = self.files.get(node.path, b"")
+                    line = content.partition(key.encode())[0].count(b"\n") + 1
+                    problems.append(Problem.of(node.path, content, mistake, line))
+        return problems
+
+    # The questions that checks ask. Each answer is a list of nodes, so that `fingerprint` can cover them all.
+
+    def named(self, name: str) -> list[Node]:
+        return self._by_name.get(name.lower(), [])
+
+    def with_id(self, node_id: str) -> list[Node]:
+        return [self.by_id[node_id]] if node_id in self.by_id else []
+
+    def of_kind(self, kind: str) -> list[Node]:
+        return [node for node in self.all if node.kind == kind and node.path not in self.stand_ins]
+
+    def children(self, node_id: str, kind: str) -> list[Node]:
+        return [node for node in self.of_kind(kind) if node.enabled and node_id in node.parents]
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[Node]]:
+        found = defaultdict(list)
+        for node in sorted(self.all, key=lambda node: (not node.enabled, node.kind == "analysis")):
+            found[node.name.lower()].append(node)
+            if node.name != node.data["name"] and node.data.get("version", "") == node.data.get("latest_version"):
+                found[node.data["name"].lower()].append(node)
+        return found
+
+    def fingerprint(self, question: tuple[str, ...]) -> str:
+        """Changes whenever the answer to a question does, or what its nodes would do when run."""
+        name, *arguments = question
+        if name == "file":
+            return digest(self.files.get(arguments[0]))
+        if name == "paths":
+            return digest(sorted(self.files), sorted(self._by_name))
+        if name == "problems":
+            return digest([p for p in self.problems if arguments[0] in p.names])
+        return digest([self._print(node) for node in getattr(self, name)(*arguments)])
+
+    @cached_property
+    def settings(self) -> str:
+        """A fingerprint of what can change any node."""
+        hooked = [self._print(macro) for macro in self.of_kind("macro") if HOOKED.search(macro.name)]
+        hooks = [self._print(hook) for hook in self.of_kind("operation")]
+        return digest(self.files["dbt_project.yml"], hooked, hooks)
+
+    def macros_used(self, node: Node) -> list[Node]:
+        """Found by name, since dbt's own list misses calls in branches that a parse does not take."""
+        macros, used = self.of_kind("macro"), {}
+        texts = [node.code + repr([node.data.get(key) for key in ("config", "test_metadata", "loaded_at_query")])]
+        while texts:
+            words = set(re.findall(r"\w+", texts.pop()))
+            for macro in macros:
+                called = {macro.name, macro.name.removeprefix("test_")} & words or "context" in words
+                if called and macro.id not in used:
+                    used[macro.id] = macro
+                    texts.append(macro.data["macro_sql"])
+        return list(used.values())
+
+    def _print(self, node: Node) -> str:
+        if node.id not in self._prints:
+            if node.kind == "macro":
+                code = [node.data["macro_sql"]]
+                helpers = self.macros_used(Node(node.id, {"raw_code": code[0]}))
+            else:
+                code, helpers = [node.data], self.macros_used(node)
+            text = None if node.path.endswith((".yml", ".yaml")) else self.files.get(node.path)
+            code += [(macro.path, macro.data["macro_sql"]) for macro in helpers]
+            whole = self.request[0] if re.search(r"\bgraph\.", repr(code[1:]) + node.code) else None
+            self._prints[node.id] = digest(code, text, node.path in self.stand_ins, whole)
+        return self._prints[node.id]

@@ -1,0 +1,148 @@
+"""The trainee's project as one check sees it. It notes what the check looks at, so that a verdict can be
+kept until one of those things changes."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+from mediapulse import database
+from mediapulse.engine.manifest import BUILDABLE, Manifest
+from mediapulse.engine.problems import Problem, did_you_mean, nearest, place, plain_name
+from mediapulse.engine.worker import Worker
+from mediapulse.errors import Failure
+from mediapulse.files import Files
+from mediapulse.nodes import Node
+from mediapulse.world import World
+
+Question = tuple[str, ...]
+
+
+@dataclass
+class Trace:
+    """What one run of a check did."""
+
+    questions: dict[Question, None] = field(default_factory=dict)
+    subjects: dict[str, Node] = field(default_factory=dict)  # what it asked for by name
+    lacked_column: bool = False  # SQL failed on a column that the trainee's own upstream model may have
+
+
+@dataclass
+class Reader:
+    manifest: Manifest
+    world: World
+    worker: Worker
+    parse: Callable[[Files, str, dict[str, Any]], Manifest]
+    trusted: bool  # whether the trainee's Python may be run
+    own_upstream: bool = False  # build the trainee's upstream models, and use those whose rows are right
+    trace: Trace = field(default_factory=Trace)
+
+    def _ask(self, *question: str) -> list[Node]:
+        self.trace.questions[question] = None
+        return list(getattr(self.manifest, question[0])(*question[1:]))
+
+    def find(self, name: str, *kinds: str) -> Node | None:
+        """A node by name, which may be disabled or a stand-in. By default, of a kind that holds rows."""
+        return next((node for node in self._ask("named", name) if node.kind in (kinds or BUILDABLE)), None)
+
+    def node(self, name: str, *kinds: str) -> Node:
+        """A node that the trainee must have written. Fails the step, saying why, if it is not there."""
+        node = self.find(name, *kinds)
+        if not node or self.is_stand_in(node):
+            raise self.missing(name, *kinds)
+        if not node.enabled:
+            raise Failure(f"{name} is disabled (`enabled: false`), so dbt never runs it.")
+        self.trace.subjects[node.id] = node
+        return node
+
+    def subject(self, name: str) -> Node:
+        """Like `node`, for a step about its YAML alone: a stand-in will do while its SQL is broken."""
+        node = self.find(name)
+        if not node or not self.is_stand_in(node):
+            return self.node(name)
+        self.trace.subjects[node.id] = node
+        return node
+
+    def nodes(self, kind: str) -> list[Node]:
+        """Every model, test, unit_test, source, exposure, group, macro or doc. Prefer asking by name."""
+        return self._ask("of_kind", kind)
+
+    def children(self, node: Node, kind: str) -> list[Node]:
+        return self._ask("children", node.id, kind)
+
+    def parents(self, node: Node) -> list[Node]:
+        return [parent for node_id in node.parents for parent in self._ask("with_id", node_id)]
+
+    def is_stand_in(self, node: Node) -> bool:
+        return node.path in self.manifest.stand_ins
+
+    def file(self, path: str) -> bytes | None:
+        self.trace.questions["file", path] = None
+        return self.manifest.files.get(path)
+
+    def paths(self) -> list[str]:
+        self.trace.questions["paths",] = None
+        return list(self.manifest.files)
+
+    def problems(self, name: str) -> list[Problem]:
+        """The unreadable or misread files that mention a name."""
+        name = name.rpartition(".")[2]
+        self.trace.questions["problems", name] = None
+        return [problem for problem in self.manifest.problems if name in problem.names]
+
+    def variant(
+        self, files: Files | None = None, target: str | None = None, variables: dict[str, Any] | None = None
+    ) -> Self:
+        """The project parsed again: with files changed, for the target `prod`, or with --vars."""
+        base = self.manifest
+        manifest = self.parse(base.files | (files or {}), target or base.target, base.variables | (variables or {}))
+        return replace(self, manifest=manifest)
+
+    def raw_name(self, child: Node, source: Node) -> str:
+        """The raw table that a source stands for."""
+        world = self.world
+        if source.name in world.sources_to_declare:
+            return world.sources_to_declare[source.name]
+        if self.is_stand_in(source):
+            raise self.broken_reference(child, source)
+        if source.table not in world.raw or source.data["database"].lower() != database.NAME:
+            where = f"{source.data['database']}.{source.table}"
+            raise Failure(
+                f"{place(source.path)}: the source {source.name} points at {where}, which does not exist."
+                + did_you_mean(source.table, world.raw)
+            )
+        return source.table
+
+    def missing(self, name: str, *kinds: str) -> Failure:
+        kind = " or ".join(kinds) or "model"
+        problems = self.problems(name)
+        # A file that defines the name explains its absence better than one that only describes it.
+        if defining := [p for p in problems if not p.in_yaml or kind in ("source", "snapshot", "exposure", "group")]:
+            return Failure(defining[0].message)
+        other = self.find(name)
+        if other and not self.is_stand_in(other):
+            return Failure(f"{name} must be a {kind}, but {place(other.path)} makes it a {other.kind}.")
+        text = f"The project has no {kind} called {name} yet."
+        for path in self.paths():
+            if plain_name(path) in (f"{name}.sql", f"{name}.csv", f"{name}.yml") and not (
+                path.endswith("ml") and kind != "snapshot"
+            ):
+                advice = "Check its folder, and that it is written the way dbt expects for that kind."
+                return Failure(f"{text} {place(path)} exists, but dbt finds no {kind} in it. {advice}")
+        known = {*self.world.models, *self.world.raw, *self.world.sources_to_declare}
+        own = [n.name for kind in kinds or BUILDABLE for n in self.manifest.of_kind(kind) if n.name not in known]
+        similar = nearest(name, own, 0.8)
+        return Failure(f"{text} There is one called {similar}: is that a typo?" if similar else text)
+
+    def broken_reference(self, child: Node, parent: Node) -> Failure:
+        """Why `child` cannot have the stand-in that it refers to."""
+        if problems := [p for p in self.problems(parent.name) if p.in_yaml == (parent.kind == "source")]:
+            return Failure(problems[0].message)
+        self.paths()
+        kinds = ("source",) if parent.kind == "source" else ("model", "seed", "snapshot")
+        names = {node.name for kind in kinds for node in self.manifest.of_kind(kind)}
+        lines = (self.file(child.path) or b"").decode(errors="replace").splitlines()
+        word = rf"""['"]{re.escape(parent.data["name"])}['"]"""
+        line = next((n for n, text in enumerate(lines, 1) if re.search(word, text)), None)
+        text = f"this refers to {parent.name}, but the project has no {kinds[0]} of that name."
+        return Failure(f"{place(child.path, line)}: {text}{did_you_mean(parent.name, names)}")
