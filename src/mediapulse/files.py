@@ -14,12 +14,12 @@ Files = dict[str, bytes]
 PROJECT = "mediapulse_dbt"
 STARTER = Path(__file__).parent / "starter.json"
 MAX_FILES = 2000
-MAX_FILE_BYTES = 2_000_000
-MAX_BYTES = 20_000_000
+MAX_FILE_BYTES = 10_000_000
+MAX_BYTES = 50_000_000
 # What dbt, Python and editors leave behind.
 OUTPUT = {"target", "logs", "dbt_packages", "venv"}
 LITTER = {"__pycache__", "__MACOSX", "node_modules"}
-SUFFIXES = {".sql", ".yml", ".yaml", ".csv", ".md", ".py", ".toml", ".txt", ".jinja", ".jinja2", ".j2"}
+SUFFIXES = {".sql", ".yml", ".yaml", ".csv", ".md", ".py", ".toml", ".txt", ".xlsx"}
 
 
 def is_work(path: str) -> bool:

@@ -1,6 +1,8 @@
 """The trainee's own database: seeded from data/raw/, then moved through the days of the story."""
 
 import json
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from mediapulse import database
@@ -85,3 +87,18 @@ def advance(data: Path) -> int:
         database.set_clock(connection, day, clock(day))
         connection.commit()
     return day
+
+
+def reset(data: Path, new_backup: Callable[[], Path]) -> Path | None:
+    """Start a new warehouse. Snapshots cannot be rebuilt, so the old one is kept. Returns where."""
+    _manifest(data)
+    backup = None
+    if (data / FILE).exists():
+        with suppress(database.Damaged), database.warehouse(data / FILE):
+            pass  # refuses if somebody has it open
+        backup = new_backup()
+        for path in (data / FILE, data / f"{FILE}.wal"):
+            if path.exists():
+                path.rename(backup / path.name)
+    ensure(data)
+    return backup

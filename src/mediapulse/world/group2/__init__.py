@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from functools import cached_property
 
 from mediapulse.table import Row, Table
-from mediapulse.world.base import Slice, clock, model, raw
+from mediapulse.world.base import LAST_DAY, Slice, clock, model, raw
 from mediapulse.world.group2 import news, podcasts
 from mediapulse.world.history import history
 
@@ -168,7 +168,7 @@ class Content(Slice):
         rows = ({"category": category, "views": views} for category, views in counts.items())
         return Table.of("category varchar, views bigint", rows)
 
-    def content_grouped_by(self, mapping: Table, day: int) -> Table:
+    def content_grouped_by(self, mapping: Table, day: int = LAST_DAY) -> Table:
         """The mart, for any content of the seed."""
         groups = {row["category"]: row["category_group"] for row in mapping}
         shows = self.shows(day).by("show_id")

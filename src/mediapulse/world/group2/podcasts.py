@@ -48,9 +48,7 @@ def episodes_by_day(rng: Random, all_shows: list[Row], scale: int) -> dict[int, 
             "season_number": season,
             "episode_number": episode,
             "duration_seconds": rng.randrange(600, 4800),
-            "published_at": moment(rng, clock(day - 1), clock(day))
-            if day > 1
-            else moment(rng, OPENING, clock(0)),
+            "published_at": moment(rng, clock(day - 1), clock(day)) if day > 1 else moment(rng, OPENING, clock(0)),
         }
 
     edited = [release(1, rng.choice(all_shows)) for _ in range(10)]

@@ -1,0 +1,66 @@
+"""`mediapulse` and `mediapulse check`."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from mediapulse import files, last_result, terminal
+from mediapulse.cli.app import LEARN, RunPython, Seed, Selectors, app
+from mediapulse.course import Step
+from mediapulse.files import Files
+from mediapulse.results import Result
+from mediapulse.session import DEFAULT_SEED, files_to_grade, grader_for
+from mediapulse.workspace import Workspace
+
+
+def grade(workspace: Workspace, project: Files, steps: list[Step], seed: int, trusted: bool) -> Result:
+    with grader_for(workspace, seed, trusted) as grader, terminal.progress("Grading", len(steps)) as advance:
+        return grader.grade(project, steps, lambda _: advance())
+
+
+@app.callback(invoke_without_command=True)
+def status(context: typer.Context) -> None:
+    """A dbt hackathon that grades itself. With no command: your progress, and the next step."""
+    if context.invoked_subcommand:
+        return
+    workspace = Workspace.here()
+    if not (workspace.data / "mediapulse.duckdb").exists():
+        from mediapulse import warehouse
+
+        warehouse.ensure(workspace.data)
+    project = files.read(workspace.project)
+    result = last_result.load(workspace, project)
+    if not result:
+        result = grade(workspace, project, workspace.course.select(), DEFAULT_SEED, trusted=True)
+        last_result.save(workspace, project, result)
+    terminal.show(terminal.scores(result, workspace.course.groups), *terminal.notes(result), "")
+    if step := result.next_step():
+        terminal.show("Next:", terminal.detail(step), "")
+        terminal.show(f"`mediapulse watch {step.group}` grades each time you save. checklist.md lists every step.")
+    elif skipped := result.having("skipped"):
+        terminal.show("Every step that can be graded here passes.", terminal.detail(skipped[0]))
+    else:
+        terminal.show("Every step passes. Well done.")
+
+
+@app.command(rich_help_panel=LEARN)
+def check(
+    selectors: Selectors = None,
+    project: Annotated[Path | None, typer.Option(metavar="DIR", help="Grade this dbt project or workspace.")] = None,
+    solution: Annotated[bool, typer.Option("--solution", help="Grade the course's own solutions.")] = False,
+    seed: Seed = DEFAULT_SEED,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False,
+    verbose: Annotated[bool, typer.Option("--verbose", "-v", help="Explain every failure.")] = False,
+    run_python: RunPython = False,
+) -> None:
+    """Grade steps. Exits 1 if one failed or is blocked, and 2 on bad usage or a fault of the grader."""
+    workspace = Workspace.here_or_installed() if project else Workspace.here()
+    steps = workspace.course.select(selectors or ())
+    result = grade(workspace, files_to_grade(workspace, project, solution), steps, seed, not project or run_python)
+    if as_json:
+        print(json.dumps(result.to_json(), indent=2))
+    else:
+        terminal.show(terminal.report(result, workspace.course.groups, verbose))
+    raise typer.Exit(result.exit_code)
