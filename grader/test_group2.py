@@ -1,0 +1,252 @@
+"""Group 2: content performance."""
+
+from mediapulse.checks import step
+from mediapulse.checks.data_tests import Change, null_in, orphan, repeated_key, set_value
+
+ARTICLES, EPISODES, MART = "stg_news__articles", "stg_podcasts__episodes", "content_performance"
+VIEWS, LISTENS, SHOWS = "stg_news__page_views", "stg_podcasts__listens", "stg_podcasts__shows"
+CONTENT = ("content_id", "platform", "title", "category", "category_group", "published_at")
+AUDIENCE = ("plays", "unique_users")
+
+
+@step("group2/audit")
+def test_audit(project, world):
+    """List each duplicated article_id with its number of rows."""
+    audit = project.analysis("duplicate_articles")
+    audit.reads_from("news.articles")
+    causes = {
+        "An article with a single row is not duplicated. Filter the groups after counting.": lambda d: d.extra,
+        "Count every row: two identical rows are still two.": lambda d: d.changed,
+        "Two rows are enough to be duplicated, whether or not they differ.": lambda d: d.missing,
+    }
+    audit.has_rows(world.group2.duplicate_articles(), "article_id", causes)
+
+
+@step("group2/articles")
+def test_articles(project, world):
+    """Keep one row per article: its newest version."""
+    articles = project.model(ARTICLES)
+    articles.reads_from("news.articles")
+
+    def stale(d):
+        return [(e["updated_at"], g["updated_at"]) for e, g in d.changed if g["updated_at"] and e != g]
+
+    causes = {
+        "The rows that remain are identical: a version can be delivered twice. Does your method break ties?":
+            lambda d: d.repeated and all(row == rows[0] for rows in d.repeated for row in rows),
+        "The source holds a row for each saved version, and more than one of them gets through.":
+            lambda d: d.repeated,
+        "An article keeps its row whatever its status. Is something filtering drafts or archived ones?":
+            lambda d: d.missing and all(row["status"] != "published" for row in d.missing),
+        "Articles are being lost. Only article_id tells two articles apart, and no article is filtered out.":
+            lambda d: d.missing,
+        "A NULL in the newest version has been filled in. Keep the newest row whole, as it is.":
+            lambda d: all(e[name] is None for e, g in d.changed for name in d.differing(e, g)),
+        "These articles were edited twice on the same day, so the date alone cannot order their versions.":
+            lambda d: "updated_at" in d.columns and all(new.date() == old.date() for new, old in stale(d)),
+        "You keep an older or the oldest version of each article. Look at how the versions are ordered.":
+            lambda d: "updated_at" in d.columns,
+    }  # fmt: skip
+    articles.has_rows(world.group2.stg_news__articles(), "article_id", causes)
+
+
+@step("group2/episodes")
+def test_episodes(project, world):
+    """Build the episodes, with the season and the episode read out of the code."""
+    episodes = project.model(EPISODES)
+    episodes.reads_from("podcasts.episodes")
+    causes = {
+        "Both numbers in a code can have any number of digits. Compare the code with what you made of it.":
+            lambda d: {"season_number", "episode_number"} & set(d.columns),
+        "A part cut out of text is still text, and sorts 10 before 2. Cast it.": lambda d: d.mistyped,
+    }  # fmt: skip
+    episodes.has_rows(world.group2.stg_podcasts__episodes(), "episode_id", causes)
+    episodes.has_integers("season_number", "episode_number")
+
+
+@step("group2/seed")
+def test_seed(project, world):
+    """The category mapping is a seed with the brief's rows."""
+    causes = {
+        "Copy the brief's table exactly, in lower case: a join compares letter by letter.":
+            lambda d: d.changed or (d.missing and d.extra),
+        "A category that is listed twice would double every row that joins to it.": lambda d: d.repeated,
+    }  # fmt: skip
+    project.seed("category_mapping").has_rows(world.group2.category_mapping(), "category", causes)
+
+
+@step("group2/seed-types")
+def test_seed_types(project, world):
+    """Region codes keep their leading zeros."""
+    causes = {
+        "dbt guesses each column's type from its values. These look like numbers, and numbers have no leading"
+        " zeros.": lambda d: d.mistyped,
+        "The codes in the CSV file were right as they were, zeros and all.": lambda d: d.changed,
+    }
+    project.seed("region_codes").has_rows(world.group2.region_codes(), "region_name", causes)
+
+
+@step("group2/mart")
+def test_mart(project, world):
+    """One row per article or episode, grouped by the seed."""
+    mart = project.model(MART)
+    causes = {
+        "A join multiplies rows that match several others. Articles and episodes are two lists of one kind of"
+        " thing, with nothing to match on.": lambda d: d.repeated,
+        "Content whose category is not in the seed has vanished. What does your join do without a match?":
+            lambda d: d.missing and all(row["category_group"] == "other" for row in d.missing),
+        "Every article and episode belongs here, whatever its status or audience.": lambda d: d.missing,
+        "The category is in lower case, and stays NULL if it is NULL. An episode's is its show's.":
+            lambda d: "category" in d.columns,
+        "Without a match in the seed, the group is 'other'.":
+            lambda d: d.changed and all(g["category_group"] is None for _, g in d.changed),
+        "The seed is in lower case, and shows are not. Lower the category before it is joined.":
+            lambda d: d.changed and all(g["category_group"] == "other" for _, g in d.changed),
+    }  # fmt: skip
+    mart.has_rows(world.group2.content_performance().select(*CONTENT), "content_id", causes)
+    mart.reads_from(ARTICLES, EPISODES, SHOWS, "category_mapping")
+
+    revised = world.group2.revised_mapping()
+    mart.has_rows(
+        world.group2.content_grouped_by(revised).select(*CONTENT),
+        "content_id",
+        {"The groups must come from the seed alone, so that an editor can change them without SQL.": bool},
+        given={"category_mapping": revised},
+        when="After an edit to the seed, ",
+    )
+
+
+@step("group2/engagement")
+def test_engagement(project, world):
+    """The mart counts plays and unique users, without fan-out."""
+    mart = project.model(MART)
+    expected = world.group2.content_performance()
+
+    def got(d, column):
+        return [(e[column], g[column]) for e, g in d.changed if e[column] != g[column]]
+
+    causes = {
+        "Where nobody came the count is 0, not NULL.":
+            lambda d: any(g[name] is None for _, g in d.changed for name in AUDIENCE),
+        "After a left join, content with no audience still has one row, and count(*) counts it.":
+            lambda d: got(d, "plays") and set(got(d, "plays")) == {(0, 1)},
+        "Every view and listen is one play: anonymous ones, and repeats by one user, too.":
+            lambda d: any(g < e for e, g in got(d, "plays")),
+        "Too many plays point to fan-out: a join repeats rows before they are counted.":
+            lambda d: "plays" in d.columns,
+        "A user counts once for each piece of content. An anonymous view is not a user.":
+            lambda d: "unique_users" in d.columns,
+    }  # fmt: skip
+    mart.has_rows(expected, "content_id", causes)
+    mart.reads_from(VIEWS, LISTENS)
+
+
+@step("group2/tests")
+def test_tests(project, world):
+    """Tests on the keys, the accepted values and the authors catch what they should."""
+    tests = project.tests_on(ARTICLES, EPISODES, MART)
+    statuses = [f"status = '{status}'" for status in ("published", "draft", "archived")]
+    platforms = [f"platform = '{platform}'" for platform in ("news", "podcasts")]
+    retitled = "title || ' (2)' as title"
+    tests.catch(
+        *(
+            repeated_key(ARTICLES, "article_id", f"{retitled}, updated_at + interval 1 hour as updated_at", s)
+            for s in statuses
+        ),
+        *(null_in(ARTICLES, "article_id", status) for status in statuses),
+        set_value(ARTICLES, "status", "'retracted'", "an unknown status", statuses[2]),
+        set_value(ARTICLES, "status", "'Published'", "an unknown status", statuses[0]),
+        *(orphan(ARTICLES, "author_id", status) for status in statuses),
+        repeated_key(EPISODES, "episode_id", f"{retitled}, episode_number + 500 as episode_number"),
+        null_in(EPISODES, "episode_id"),
+        *(repeated_key(MART, "content_id", retitled, platform) for platform in platforms),
+        *(null_in(MART, "content_id", platform) for platform in platforms),
+        *(set_value(MART, "platform", "'radio'", "an unknown platform", platform) for platform in platforms),
+        set_value(MART, "platform", "'podcast'", "an unknown platform", platforms[1]),
+    )
+
+
+@step("group2/test-review")
+def test_test_review(project, world):
+    """The shipped tests can fail."""
+    tests = project.tests_on(EPISODES, SHOWS, VIEWS, LISTENS)
+    tests.catch(
+        orphan(EPISODES, "show_id"),
+        orphan(VIEWS, "article_id", "user_id is null"),
+        orphan(VIEWS, "article_id", "user_id is not null"),
+        orphan(VIEWS, "article_id", "viewed_at = (select max(viewed_at) from {this})"),
+        repeated_key(LISTENS, "listen_id", "listened_at + interval 1 second as listened_at"),
+    )
+    new_show = "insert into {this} select * replace ('P99' as show_id, 'Coming Soon' as show_name) from {this} limit 1"
+    tests.allow(Change(SHOWS, "a new show with no episodes yet", new_show))
+
+
+@step("group2/docs")
+def test_docs(project, world):
+    """The mart and every column are described, one through a doc block."""
+    mart = project.properties_of(MART)
+    mart.is_documented([*CONTENT, *AUDIENCE])
+    mart.uses_doc_block()
+
+
+@step("group2/snapshot")
+def test_snapshot(project, world):
+    """Every version of an article that a daily run can see, with exact validity."""
+    snapshot = project.snapshot("snap_articles")
+    snapshot.uses_strategy("timestamp")
+    snapshot.is_in_schema("snapshots")
+    causes = {
+        "The versions start at midnight, so updated_at has been cut to a date. A second edit on the same day"
+        " then looks like no change, and is missed.":
+            lambda d: all(str(row["dbt_valid_from"]).endswith("00:00:00") for row in d.got),
+        "A version is valid from its updated_at. Which column does the snapshot watch?":
+            lambda d: any(row["dbt_valid_from"] != row["updated_at"] for row in d.got),
+        "The snapshot must see the newest version of every article, whatever its status.": lambda d: d.missing,
+    }  # fmt: skip
+    snapshot.keeps_history(
+        world.group2.snap_articles, "article_id", ["title", "category", "status", "updated_at"], causes
+    )
+
+
+@step("group2/snapshot-check")
+def test_snapshot_check(project, world):
+    """A new version when title or duration change, and none while an episode is withdrawn."""
+    snapshot = project.snapshot("snap_episodes")
+    snapshot.uses_strategy("check")
+    snapshot.is_in_schema("snapshots")
+    causes = {
+        "A withdrawn episode's last version is closed, and no row is added for the withdrawal.":
+            lambda d: "dbt_is_deleted" in d.got.columns,
+        "A version starts when the run finds it. The source has no column that says when it changed.":
+            lambda d: d.missing and d.extra and len(d.missing) > len(d.expected) / 2,
+        "There is a version for a change that is not tracked. Only the title and the duration count.":
+            lambda d: d.extra,
+        "A change to the title or the duration made no version. Both are tracked, for every episode.":
+            lambda d: d.missing,
+        "A withdrawn episode is still open. By default a snapshot ignores rows that vanish.":
+            lambda d: d.columns == ["dbt_valid_to"],
+    }  # fmt: skip
+    snapshot.keeps_history(world.group2.snap_episodes, "episode_id", ["title", "duration_seconds"], causes)
+
+
+@step("group2/point-in-time")
+def test_point_in_time(project, world):
+    """Views by the category that the article had at that moment."""
+    model = project.model("views_by_category")
+    model.reads_from("snap_articles", VIEWS)
+    expected = world.group2.views_by_category()
+
+    def surplus(d):
+        return sum(row["views"] or 0 for row in d.got) - sum(row["views"] for row in expected)
+
+    causes = {
+        "Views of an article with no category count too, in a row whose category is NULL.":
+            lambda d: [row["category"] for row in d.missing] == [None],
+        "Each view matches one version at most, and you count more than that. Look at views on the boundary"
+        " between two versions, and at views from before the first.": lambda d: not d.mistyped and surplus(d) > 0,
+        "Some views are lost. Look at the open version, which has no end yet, and at views at the very moment"
+        " when a version starts.": lambda d: not d.mistyped and surplus(d) < 0,
+        "The total is right, but some views sit in the wrong category. A view on the boundary belongs to the"
+        " version that starts there.": lambda d: d.changed,
+    }  # fmt: skip
+    model.has_rows(expected, "category", causes)

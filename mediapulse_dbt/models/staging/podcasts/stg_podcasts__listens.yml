@@ -1,0 +1,10 @@
+models:
+  - name: stg_podcasts__listens
+    description: One row per listen to an episode.
+    columns:
+      - name: listen_id
+        data_tests:
+          - unique:
+              config:
+                severity: warn
+          - not_null

@@ -1,0 +1,12 @@
+models:
+  - name: stg_podcasts__shows
+    description: One row per podcast show.
+    columns:
+      - name: show_id
+        data_tests:
+          - unique
+          - not_null
+          - relationships:
+              arguments:
+                to: ref('stg_podcasts__episodes')
+                field: show_id

@@ -1,0 +1,3 @@
+seeds:
+  - name: region_codes
+    description: The regions of the distribution department, with the codes printed on its invoices.
