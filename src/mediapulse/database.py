@@ -20,7 +20,7 @@ NAME = "mediapulse"
 # While grading, a step's inputs live in this second catalog. Only ref() and source() lead there, so a
 # table name typed into a model finds nothing.
 INPUTS = "inputs"
-QUERY_SECONDS = 10
+QUERY_SECONDS = 5
 OFFLINE = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
 
 

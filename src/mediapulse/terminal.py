@@ -23,7 +23,18 @@ def console(stderr: bool = False) -> Console:
 def show(*texts: Text | str, stderr: bool = False) -> None:
     out = console(stderr)
     for text in texts:
-        out.print(for_encoding(text if isinstance(text, Text) else Text(safe(text)), out.encoding))
+        text = for_encoding(text if isinstance(text, Text) else Text(safe(text)), out.encoding)
+        out.print(_wrapped(text, out) if out.is_terminal else text)
+
+
+def _wrapped(text: Text, out: Console) -> Text:
+    """Break long lines between words, keeping their indentation. Pipes get them whole."""
+    lines = []
+    for row in text.split(allow_blank=True):
+        indent = len(row.plain) - len(row.plain.lstrip())
+        parts = row[indent:].wrap(out, max(20, min(out.width, 120) - indent), overflow="ignore" if indent > 2 else None)
+        lines += [Text(" " * indent) + part for part in parts]
+    return Text("\n").join(lines)
 
 
 def for_encoding(text: Text, encoding: str) -> Text:
@@ -51,6 +62,15 @@ def detail(step: StepResult) -> Text:
     return Text("\n").join([heading, Text(body)])
 
 
+def to_do_list(result: Result) -> Text:
+    width = max(len(step.id) for step in result.steps)
+    return Text("\n").join(line(step, width) for step in result.steps)
+
+
+def hints(seen: list[str]) -> Text:
+    return Text("\n\n").join(Text(hint, "cyan" if hint is seen[-1] else "dim") for hint in seen)
+
+
 def scores(result: Result, titles: dict[str, str]) -> Text:
     groups = result.by_group()
     width = max(map(len, ["total", *groups]))
@@ -71,13 +91,12 @@ def notes(result: Result) -> list[Text]:
 
 def report(result: Result, titles: dict[str, str], everything: bool = False) -> Text:
     """A to-do list, then the failures worth reading now, then the score."""
-    width = max((len(step.id) for step in result.steps), default=0)
     failing = result.having("failed")
     upcoming = result.next_step()
     shown = failing if everything or len(failing) <= FEW else [step for step in failing if step is upcoming]
     # Steps that are skipped, or that the grader failed on, for one reason are explained once.
     explained = {step.message: step for step in reversed(result.having("skipped", "error"))}
-    blocks = [Text("\n").join(line(step, width) for step in result.steps)] if len(result.steps) > 1 else []
+    blocks = [to_do_list(result)] if len(result.steps) > 1 else []
     alone = result.steps if len(result.steps) == 1 else []
     blocks += map(detail, alone or [*shown, *reversed(explained.values())])
     if len(shown) < len(failing):

@@ -1,0 +1,1 @@
+"""`mediapulse watch`: grades on each save."""
