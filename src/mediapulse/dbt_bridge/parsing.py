@@ -124,7 +124,7 @@ class Parser:
                 if not saved or (self.at == fault.path and fault.path.endswith(".sql") and "line " in fault.message):
                     raise
                 manifest = self._load(config, None)
-            saved = pickle.dumps({part: getattr(manifest, part) for part in SAVED_PARTS})
+            saved = _state(manifest) or saved
         finally:
             if saved:
                 self.saved[key] = saved
@@ -224,6 +224,18 @@ def summary(manifest: Any) -> list[Node]:
             data = entry.to_dict(omit_none=False)
             nodes.append(Node(entry.unique_id, {key: data[key] for key in data if key not in VOLATILE}))
     return nodes
+
+
+def _state(manifest: Any) -> bytes | None:
+    """What the next partial parse starts from, unless it would mislead that parse."""
+    # dbt never forgets a disabled source, even after its file is gone.
+    if any(node_id.startswith("source.") for node_id in manifest.disabled):
+        return None
+    # These hold the YAML entries that this parse had to read. Kept, they would bring deleted entries back.
+    for file in manifest.files.values():
+        if hasattr(file, "pp_dict"):
+            file.pp_dict = file.pp_test_index = None
+    return pickle.dumps({part: getattr(manifest, part) for part in SAVED_PARTS})
 
 
 def _register(config: Any) -> Any:
