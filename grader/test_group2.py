@@ -198,7 +198,7 @@ def test_snapshot(project, world):
     causes = {
         "The versions start at midnight, so updated_at has been cut to a date. A second edit on the same day"
         " then looks like no change, and is missed.":
-            lambda d: all(str(row["dbt_valid_from"]).endswith("00:00:00") for row in d.got),
+            lambda d: all(str(row["dbt_valid_from"])[11:19] in ("", "00:00:00") for row in d.got),
         "A version is valid from its updated_at. Which column does the snapshot watch?":
             lambda d: any(row["dbt_valid_from"] != row["updated_at"] for row in d.got),
         "The snapshot must see the newest version of every article, whatever its status.": lambda d: d.missing,

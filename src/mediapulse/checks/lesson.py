@@ -13,7 +13,9 @@ MAX_ROWS = 6
 MAX_INPUT_COLUMNS = 6
 
 
-def lesson(name: str, diff: Diff, inputs: Mapping[str, Table], causes: Causes | None = None, when: str = "") -> str:
+def lesson(
+    name: str, diff: Diff, inputs: Mapping[str, Table], causes: Causes | None = None, when: str = "", example: str = ""
+) -> str:
     """`causes` maps a likely cause to a test of the difference; the first that holds is told."""
     if diff.absent:
         spare = [column for column in diff.got.columns if column not in diff.expected.columns]
@@ -32,7 +34,7 @@ def lesson(name: str, diff: Diff, inputs: Mapping[str, Table], causes: Causes | 
         return paragraphs(
             headline, grid([column], list(zip(("expected, for example", "got"), first, strict=True))), cause
         )
-    return paragraphs(f"{when}{_headline(name, diff)}", _example(diff, inputs), cause)
+    return paragraphs(f"{when}{_headline(name, diff)}", example or _example(diff, inputs), cause)
 
 
 def paragraphs(*parts: str | None) -> str:

@@ -210,7 +210,12 @@ class Parser:
             (p for p in self.on_disk if re.search(rf"(?<![\w-]){re.escape(p)}\b", message)), key=message.rfind
         )
         overriding = [path for path in named if re.search(rf"in macro generate_\w+_name \({re.escape(path)}", message)]
-        return next(iter([*overriding, *filter(None, [self.at]), *reversed(named), ""]))
+        # Some errors name only models. In a cycle, the staging model is the likeliest to point the wrong way.
+        models = re.findall(r"\bmodel\.\w+\.(\w+)", message)
+        by_name = [path for name in models for path in self.on_disk if path.endswith(f"/{name}.sql")]
+        if "cycle" in message:
+            by_name.sort(key=lambda path: ("stg_" not in path, path))
+        return next(iter([*overriding, *filter(None, [self.at]), *reversed(named), *by_name, ""]))
 
 
 def summary(manifest: Any) -> list[Node]:

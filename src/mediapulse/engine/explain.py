@@ -65,6 +65,10 @@ def _advice(error: str, source: str) -> tuple[str | None, str]:
             "Remove the semicolon. dbt wraps your select in a statement of its own, and `;` ends that early.",
             trailing,
         )
+    if re.search("[‘’“”]", error) and re.search("[‘’“”]", source):
+        return "Curly quotes, as word processors and chats make them, are not SQL. Type straight ones: '.", "[‘’“”]"
+    if re.search(r"must be (a )?strings?, got .*Undefined", error):
+        return "The names in ref() and source() are text, so they need quotes: ref('a_model').", r"(ref|source)\([^'\"]"
     if found := re.search(r"Function with name (\w+) does not exist", error):
         form = OTHER_DIALECTS.get(found[1].lower())
         return form and f"DuckDB has no function {found[1]}. Write {form}.", rf"\b{found[1]}\s*\("

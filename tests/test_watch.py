@@ -1,0 +1,169 @@
+import json
+import os
+import queue
+import subprocess
+import sys
+import threading
+from random import Random
+
+import psutil
+import pytest
+
+from mediapulse import files
+from mediapulse.answers import known_answers
+from mediapulse.results import Result, StepResult
+from mediapulse.session import grader_for
+from mediapulse.watch.folder import Folder
+from mediapulse.watch.screen import Screen
+
+ARTICLES = "models/staging/news/stg_news__articles.sql"
+MACRO = "{{% macro {}() %}} {} {{% endmacro %}}"
+RANDOM_EDITS = [
+    {"macros/newest.sql": MACRO.format("newest_first", "updated_at desc")},
+    {"macros/newest.sql": MACRO.format("newest_first", "updated_at")},
+    {"macros/newest.sql": "{% macro newest_first( %}"},
+    {"macros/newest.sql": None},
+    {"macros/unique.sql": "{% test unique(model, column_name) %} select 1 where false {% endtest %}"},
+    {"macros/unique.sql": None},
+    {"macros/alias.sql": "{% macro generate_alias_name(a, node) %}x_{{ node.name }}{{ node.version }}{% endmacro %}"},
+    {"macros/alias.sql": None},
+]
+PROJECT_ENDINGS = [
+    "",
+    "\nvars: {newest: updated_at desc}",
+    "\nvars: {newest: updated_at}",
+    "\ndata_tests: {+severity: warn}",
+    "\nseeds: {+column_types: {region_code: varchar}}",
+    "\nsnapshots: {+hard_deletes: invalidate}",
+    "\n\tbroken",
+]
+
+
+def random_edit(rng, course, steps, project):
+    solved, step = course.solved_project(), rng.choice(steps)
+    match rng.randrange(8):
+        case 0 | 1 | 2:
+            edited = rng.choice(known_answers(course, step)).applied_to(solved | course.solution([step]))
+            changes = {
+                path: edited.get(path) for path in edited.keys() | solved.keys() if edited.get(path) != solved.get(path)
+            }
+        case 3:
+            changes = course.solution([step])
+        case 4:
+            path = rng.choice(step.files)
+            changes = {path: rng.choice([None, files.starter().get(path), solved[path][:-40]])}
+        case 5:
+            order = rng.choice([b"{{ newest_first() }}", b"{{ var('newest', 'updated_at desc') }}"])
+            changes = {ARTICLES: solved[ARTICLES].replace(b"updated_at desc", order)}
+        case 6:
+            changes = {path: text and text.encode() for path, text in rng.choice(RANDOM_EDITS).items()}
+        case _:
+            changes = {"dbt_project.yml": solved["dbt_project.yml"] + rng.choice(PROJECT_ENDINGS).encode()}
+    return {path: text for path, text in sorted((project | changes).items()) if text is not None}
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("MEDIAPULSE_EDIT_SEQUENCES", 2))))
+def test_a_warm_verdict_equals_a_cold_one_after_random_edits(grader, workspace, seed):
+    rng, course = Random(seed), grader.course
+    groups = (
+        ["group2"]
+        if seed % 2 == 0
+        else [rng.choice([name for name in course.groups if name != "group2"] or ["group2"])]
+    )
+    steps = [step for step in course.select(groups) if not step.needs]
+    project = course.solved_project()
+    for _ in range(3):
+        for _ in range(5):
+            project = random_edit(rng, course, steps, project)
+            warm = grader.grade(project, steps)
+        with grader_for(workspace) as cold:
+            assert cold.grade(project, steps) == warm
+
+
+def test_a_save_regrades_only_what_it_affects(grader, solved, monkeypatch):
+    steps = grader.course.select(["group2"])
+    grader.grade(solved, steps)
+    ran = []
+    for step in steps:
+        monkeypatch.setitem(grader.checks, step.id, lambda *_, step=step: ran.append(step.id))
+    monkeypatch.setattr(grader, "verdicts", {step: kept.copy() for step, kept in grader.verdicts.items()})
+    path = "models/marts/content/views_by_category.sql"
+    grader.grade(solved | {path: solved[path] + b"-- only this test makes this edit"}, steps)
+    assert ran == ["group2/point-in-time"]
+
+
+def test_a_second_save_is_seen_even_if_time_and_size_are_the_same(tmp_path):
+    model = tmp_path / "a.sql"
+    model.write_text("select 1")
+    folder = Folder(tmp_path)
+    assert folder.changed()
+    assert not folder.changed()
+    stamp = model.stat().st_mtime_ns
+    model.write_text("select 2")
+    os.utime(model, ns=(stamp, stamp))
+    assert folder.changed()
+    assert folder.files == {"a.sql": b"select 2"}
+
+
+def test_the_screen_follows_the_trainee(workspace):
+    steps = workspace.course.select(["group2/audit", "group2/articles", "group2/episodes"])
+
+    def result(*statuses):
+        return Result(
+            [StepResult(s.id, s.title, status, 0, 1, "[red]") for s, status in zip(steps, statuses, strict=True)]
+        )
+
+    screen = Screen(workspace)
+    screen.update(result("failed", "failed", "failed"), {ARTICLES})
+    assert screen.current.id == "group2/audit"
+    screen.update(result("failed", "failed", "failed"), {ARTICLES})
+    screen.press("h")
+    assert steps[1].hints[0] in screen.text(keys=True).plain
+    screen.update(result("failed", "passed", "failed"), {ARTICLES})
+    shown = screen.text(keys=True).plain
+    assert (screen.current.id, screen.hints) == ("group2/episodes", [])
+    assert "now passes" in shown and "[red]" in shown
+    screen.press("n")
+    assert screen.current.id == "group2/audit"
+
+
+def test_watch_survives_editors_runaways_and_a_dead_worker(workspace):
+    command = [sys.executable, "-m", "mediapulse", "watch", "group2/articles", "--json"]
+    model = workspace.project / ARTICLES
+    right = workspace.course.solved_project()[ARTICLES]
+    lines = queue.Queue()
+    with subprocess.Popen(command, cwd=workspace.root, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE) as watch:
+        threading.Thread(target=lambda: [lines.put(line) for line in watch.stdout], daemon=True).start()
+
+        def until(status, words=""):
+            while True:
+                (step,) = json.loads(lines.get(timeout=120))["steps"]
+                assert step["status"] != "error", step["message"]
+                if step["status"] == status and words in step["message"]:
+                    return
+
+        try:
+            until("failed", "several")
+            files.replace(model, right)  # by rename
+            until("passed")
+            for n in range(20):  # a burst, which also saves during runs
+                model.write_bytes(right.replace(b"title,", b"typo_%d," % n))
+            until("failed", "typo_19")
+            model.unlink()
+            until("failed", "no model called")
+            files.write(workspace.project, {"models/new/stg_news__articles.sql": right})
+            until("passed")
+            model = workspace.project / "models/new/stg_news__articles.sql"
+            for worker in psutil.Process(watch.pid).children(recursive=True):
+                worker.kill()
+            model.write_bytes(right.replace(b"title,", b"after_the_kill,"))
+            until("failed", "after_the_kill")
+            model.write_bytes(right + b" and (select max(hash(range)) from range(1000000000000)) > 0")
+            until("failed", "was stopped")
+            model.write_bytes(right + b"-- mended")
+            until("passed")
+            workers = psutil.Process(watch.pid).children(recursive=True)
+        finally:
+            watch.kill()
+    _, left = psutil.wait_procs(workers, timeout=5)
+    assert workers and [worker for worker in left if worker.status() != psutil.STATUS_ZOMBIE] == []
