@@ -3,7 +3,7 @@
 import hashlib
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path, PurePosixPath
 
@@ -46,17 +46,21 @@ def walk(project: Path) -> Iterator[tuple[str, os.stat_result]]:
                 # The second test finds Windows junctions.
                 if entry.is_symlink() or getattr(entry.stat(follow_symlinks=False), "st_reparse_tag", 0) == 0xA0000003:
                     raise Refusal(f"{path} is a link, and links are not followed. Put the file itself there.")
-                count += 1
+                stat = entry.stat()
+                own = stat.st_size if entry.is_file() else 0
+                count, size = count + 1, size + own
+                check_limits(path, own, count, size)
                 if entry.is_dir():
                     folders.append(path + "/")
                 elif entry.is_file():
-                    stat = entry.stat()
-                    size += stat.st_size
-                    if stat.st_size > MAX_FILE_BYTES:
-                        raise Refusal(f"{path} is larger than the limit of {MAX_FILE_BYTES // 10**6} MB a file.")
                     yield path, stat
-                if count > MAX_FILES or size > MAX_BYTES:
-                    raise Refusal(f"The project is past the limit of {MAX_FILES} files or {MAX_BYTES // 10**6} MB.")
+
+
+def check_limits(path: str, size: int, files_so_far: int, bytes_so_far: int) -> None:
+    if size > MAX_FILE_BYTES:
+        raise Refusal(f"{path} is larger than the limit of {MAX_FILE_BYTES // 10**6} MB a file.")
+    if files_so_far > MAX_FILES or bytes_so_far > MAX_BYTES:
+        raise Refusal(f"The project is past the limit of {MAX_FILES} files or {MAX_BYTES // 10**6} MB.")
 
 
 def read(project: Path) -> Files:
@@ -75,12 +79,16 @@ def write(folder: Path, files: Files) -> None:
         (folder / path).write_bytes(content)
 
 
-def replace(path: Path, content: bytes) -> None:
+def replace(path: Path, content: bytes | Iterable[bytes]) -> None:
     """Write a file so that a reader, or a crash, sees the old content or the new."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
-    draft.write_bytes(content)
-    draft.replace(path)
+    try:
+        with draft.open("wb") as file:
+            file.writelines([content] if isinstance(content, bytes) else content)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def digest(*things: object) -> str:

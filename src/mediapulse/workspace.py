@@ -38,6 +38,12 @@ class Workspace:
         """For grading other people's projects, which needs only the course."""
         return cls.around(Path.cwd()) or cls(BUNDLE)
 
+    @classmethod
+    def judging(cls, graded: Path) -> "Workspace":
+        """Whose checks grade other people's work. Never their own, even if the command is run from there."""
+        here = cls.here_or_installed()
+        return cls(BUNDLE) if here.project.is_relative_to(graded.resolve()) else here
+
     @cached_property
     def course(self) -> Course:
         return Course.load(self.root)

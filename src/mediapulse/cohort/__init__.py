@@ -1,0 +1,1 @@
+"""Grades a whole class: submissions → graders → one record a team → reports and exports."""
