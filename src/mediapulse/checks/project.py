@@ -1,6 +1,8 @@
 """The `project` that a check receives."""
 
 from mediapulse.checks.data_tests import DataTests
+from mediapulse.checks.incremental import Incremental
+from mediapulse.checks.microbatch import Microbatch
 from mediapulse.checks.model import Model
 from mediapulse.checks.snapshot import Snapshot
 from mediapulse.engine.reader import Reader
@@ -13,6 +15,13 @@ class Project(Reader):
 
     def model(self, name: str) -> Model:
         return Model(self, self.node(name, "model"))
+
+    def incremental(self, name: str) -> Incremental:
+        return Incremental(self, self.node(name, "model"))
+
+    def microbatch(self, name: str, event_time: str, batch_size: str, switch: str) -> Microbatch:
+        """A model with these settings that is disabled unless the var `switch` is true."""
+        return Microbatch.switched_on(self, name, {"event_time": event_time, "batch_size": batch_size}, switch)
 
     def properties_of(self, name: str) -> Model:
         """A model whose YAML is graded, whatever the state of its SQL."""
