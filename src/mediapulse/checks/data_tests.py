@@ -52,14 +52,11 @@ class DataTests:
     """The generic tests attached to some models, and the singular tests that read them."""
 
     def __init__(
-        self, project: Reader, names: tuple[str, ...], day: int = LAST_DAY, given: Given | None = None
+        self, project: Reader, names: tuple[str, ...], day: int = LAST_DAY, given: Given | None = None, but: str = ""
     ) -> None:
         self.project = project
         self.models = {name: project.subject(name) for name in names}
-        self.on = {
-            name: [t for t in project.children(node, "test") if t.data.get("attached_node") in (None, node.id)]
-            for name, node in self.models.items()
-        }
+        self.on = {name: [t for t in self._tests_of(node) if t.name != but] for name, node in self.models.items()}
         tests = {test.id: test for tests in self.on.values() for test in tests}
         self.all = list(tests.values())
         # An imaginary reader of every model has them loaded even if nothing tests them yet.
@@ -69,6 +66,9 @@ class DataTests:
         self.sandbox = Sandbox(project, reader, *self.all)
         self.sandbox.load(day, given)
         self._all_pass(self.all, "on correct rows")
+
+    def _tests_of(self, model: Node) -> list[Node]:
+        return [t for t in self.project.children(model, "test") if t.data.get("attached_node") in (None, model.id)]
 
     def outcome(self, test: Node, sample: bool = False) -> Outcome:
         outcome: Outcome = self.sandbox.call("probe", test.id, sample, about=test)

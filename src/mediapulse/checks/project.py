@@ -36,6 +36,6 @@ class Project(Reader):
     def snapshot(self, name: str) -> Snapshot:
         return Snapshot(self, self.node(name, "snapshot"))
 
-    def tests_on(self, *names: str, day: int = LAST_DAY, given: Given | None = None) -> DataTests:
-        """Fails the step if one of the tests fails on correct rows."""
-        return DataTests(self, names, day, given)
+    def tests_on(self, *names: str, day: int = LAST_DAY, given: Given | None = None, but: str = "") -> DataTests:
+        """Fails the step if one of the tests fails on correct rows. `but` names a test that another step grades."""
+        return DataTests(self, names, day, given, but)

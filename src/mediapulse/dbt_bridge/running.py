@@ -236,7 +236,8 @@ class Bench:
         """The status is pass, warn or fail (dbt's "error"); error means that it could not be measured."""
         result = FreshnessRunner(self.config, self.adapter, self._copy(source_id), 1, 1).safe_run(self.manifest)
         status = {"error": "fail", "runtime error": "error"}.get(str(result.status), str(result.status))
-        return Outcome(status, message=result.message or "")
+        measured = [] if status == "error" else [{"max_loaded_at": result.max_loaded_at}]
+        return Outcome(status, message=result.message or "", rows=measured)
 
     def _finish(self, runner: Any) -> None:
         self.adapter.cache.clear()

@@ -91,6 +91,9 @@ def _advice(error: str, source: str) -> tuple[str | None, str]:
         return f"The query passed the grader's limit of time or memory and was stopped. {ENDLESS}", ""
     if re.search(r"Permission Error|configuration has been locked|disabled (by|through) configuration", error):
         return "Graded SQL may not read or write files, load extensions or change settings.", ""
+    if "'NoneType' object" in error and (found := re.search(r"""\bvar\(\s*['"](\w+)['"]\s*\)""", source)):
+        advice = "Unless it is set under `vars:` in dbt_project.yml, var() needs a default as its second argument."
+        return f"{error}\nDoes the var {found[1]} have a value? {advice}", rf"\bvar\(\s*.{found[1]}"
     if found := re.search(r"'(\w+)' is undefined", error):
         advice = "Check the spelling, and that text inside {{ }} is in quotes. Hub packages are not installed here."
         return f"Jinja does not know the name {found[1]}. {advice}", rf"\b{found[1]}\b"

@@ -100,7 +100,10 @@ class Sandbox:
                 climb(node)
                 self.call("run_as_input", node.id, about=node)
                 self.inputs[node.name], self._ids[node.name] = rows, node.id
-                return not Diff(rows, self.rows(node))
+                got, key = self.rows(node), self.project.world.surrogate_keys.get(node.name)
+                if key and len({repr(row[key]) for row in got if row.get(key) is not None}) != len(got):
+                    return False
+                return not Diff(rows.select(*(name for name in rows.columns if name != key)), got)
             except Stopped:
                 raise
             except Failure:

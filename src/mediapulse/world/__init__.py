@@ -27,6 +27,7 @@ class World:
         self.raw: dict[str, Daily] = {k: v for part in parts for k, v in part.listed("raw").items()}
         self.models: dict[str, Daily] = {k: v for part in parts for k, v in part.listed("model").items()}
         self.sources_to_declare = {k: v for part in parts for k, v in part.sources_to_declare.items()}
+        self.surrogate_keys = {k: v for part in parts for k, v in part.surrogate_keys.items()}
 
     def __getattr__(self, group: str) -> Any:
         try:

@@ -37,6 +37,8 @@ class Slice:
     # The sources that a step asks the trainee to declare: {"source.table": "schema.table"}. Other steps
     # are graded as if these were declared correctly.
     sources_to_declare: ClassVar[dict[str, str]] = {}
+    # {"model": "column"} for a key that the trainee makes up, so that any unique values are right.
+    surrogate_keys: ClassVar[dict[str, str]] = {}
 
     def __init__(self, seed: int | None, scale: int = 1) -> None:
         self.seed = seed

@@ -1,0 +1,101 @@
+"""What a check can ask of a macro: that its SQL is right for the grader's arguments, and that a model uses it."""
+
+import re
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+from mediapulse.checks.lesson import grid, paragraphs
+from mediapulse.checks.model import Model
+from mediapulse.engine.diff import Diff, kind, same
+from mediapulse.engine.reader import Reader
+from mediapulse.engine.sandbox import Sandbox, Stopped
+from mediapulse.errors import Failure
+from mediapulse.table import Table
+
+Case = tuple[Any, ...]  # a value for each column, then the expected result
+
+
+class Macro:
+    """Fails the step, saying why, if the project has no macro of that name."""
+
+    def __init__(self, project: Reader, name: str) -> None:
+        self.project, self.name = project, name
+        self.node = project.node(name, "macro")
+
+    @cached_property
+    def _sandbox(self) -> Sandbox:
+        return Sandbox(self.project)
+
+    def gives(self, call: str, columns: str, cases: Sequence[Case], cause: str = "") -> None:
+        """`call` is an expression as in a model, `{{ half('a - b') }}`, over `columns` such as "a int, b int".
+
+        Calls share one sandbox, so make them all before building a model.
+        """
+        types = Table.of(columns, []).columns
+        selects = (
+            f"select {number} as case_number, "
+            + ", ".join(
+                f"cast({_literal(v)} as {t}) as {n}" for (n, t), v in zip(types.items(), case[:-1], strict=True)
+            )
+            for number, case in enumerate(cases)
+        )
+        compiled = ""
+        try:
+            # The words after the call share its line, as they would in a model.
+            sql = self._sandbox.call("render", f"{call} as result")
+            compiled = f"  {call} compiles to:\n" + _indented(sql.removesuffix(" as result"))
+            got = self._sandbox.query(f"select {sql}\nfrom ({' union all '.join(selects)}) order by case_number")
+        except Stopped:
+            raise
+        except Failure as failure:
+            advice = "A macro is pasted into a select list, so it must be one expression: no `as name`, comma or `;`."
+            syntax = compiled and "syntax error" in str(failure)
+            raise Failure(
+                paragraphs(f"{call} does not run.", compiled, str(failure), advice if syntax else cause)
+            ) from None
+        if list(got.columns) != ["result"] or len(got) != len(cases):
+            advice = "It must be one expression, with one value for each row. Look for a stray comma or comment."
+            raise Failure(paragraphs(f"{call} does not make a single column.", compiled, advice))
+        wrong = [
+            dict(zip((*types, "expected", "got"), (*case, row["result"]), strict=True))
+            for case, row in zip(cases, got, strict=True)
+            if not same(case[-1], row["result"])
+        ]
+        if wrong:
+            headline = f"{call} is wrong for {len(wrong)} of {len(cases)} test values."
+            want, have = wrong[0]["expected"], wrong[0]["got"]
+            if None not in (want, have) and kind(want) != kind(have):
+                headline = f"{call} gives {kind(have)}, but should give {kind(want)}."
+            raise Failure(paragraphs(headline, grid(list(wrong[0]), [("", row) for row in wrong]), compiled, cause))
+
+    def computes(self, model: Model, key: str, columns: Sequence[str], marker: str) -> None:
+        """With the macro changed to return `marker`, which is SQL, each of the model's columns follows."""
+        before = model.rows().select(key, *columns)
+        opening = rf"{{%[-+]?\s*macro\s+{self.name}\s*\(.*?%}}".encode()
+        early_return = f"{{{{ return({marker!r}) }}}}".encode()
+        source = self.project.file(self.node.path) or b""
+        edited = re.sub(opening, lambda found: found[0] + early_return, source, flags=re.DOTALL)
+        variant = self.project.variant({self.node.path: edited})
+        changed = Model(variant, variant.node(model.name, "model"))
+        try:
+            diff = Diff(before, changed.rows(), [key])
+        except Stopped:
+            raise
+        except Failure:
+            return  # it ran before and only the macro has changed, so it uses it: say, in a cast to an ENUM
+        if unmoved := [name for name in columns if name not in diff.columns]:
+            raise Failure(
+                f"{model.name} does not get {', '.join(unmoved)} from {self.name}.\n\n"
+                f"The grader changed the macro to return {marker}, and the values stayed as they were. A rule that"
+                " lives in a macro is changed in one place, but only for the columns that call it."
+            )
+
+
+def _literal(value: Any) -> str:
+    return "null" if value is None else "'" + str(value).replace("'", "''") + "'"
+
+
+def _indented(sql: str, most: int = 12) -> str:
+    lines = [line.strip()[:200] for line in sql.splitlines() if line.strip()] or ["(nothing)"]
+    return "\n".join(f"    {line}" for line in lines[:most])
