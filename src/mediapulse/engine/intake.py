@@ -28,6 +28,7 @@ STAND_IN = b"select null as stand_in"
 CLOCK = "macros/story_clock.sql"
 REF = re.compile(rb"""\bref\(\s*['"]([\w-]+)['"]\s*\)""")
 SOURCE = re.compile(rb"""\bsource\(\s*['"](\w+)['"]\s*,\s*['"](\w+)['"]\s*\)""")
+NOT_FOUND = re.compile(r"depends on a (?:node|source) named '(\w+(?:\.\w+)?)' which was not found")
 SNAPSHOT = re.compile(rb"{%-?\s*snapshot\s+(\w+)")
 
 
@@ -39,6 +40,7 @@ class Intake:
         self.problems: list[Problem] = []
         self.kept: Files = {}
         self.emptied: set[str] = set()
+        self.computed: set[bytes] = set()  # calls of ref() and source() whose names only Jinja spells out
         self.folders = self._folders()
         ignored = GitIgnoreSpec.from_lines(given.get(".dbtignore", b"").decode("utf-8-sig", "replace").splitlines())
         inside = tuple(folder for folders in self.folders.values() for folder in folders)
@@ -61,12 +63,21 @@ class Intake:
         if self._is_model(path):
             self.emptied.add(path)
 
+    def learn_name(self, message: str) -> bool:
+        """Whether dbt's message names something missing that can get a stand-in, and has none yet."""
+        known = len(self.computed)
+        for name in NOT_FOUND.findall(message):
+            call = "source('{}', '{}')".format(*name.split(".")) if "." in name else f"ref('{name}')"
+            self.computed.add(call.encode())
+        return len(self.computed) > known
+
     def for_dbt(self) -> tuple[Files, set[str]]:
         """The files to parse, and which of them are stand-ins."""
         stand_ins = dict.fromkeys(self.emptied, STAND_IN)
         defined = {*self._definitions(), *(PurePosixPath(path).stem for path in self.emptied)}
         folder = f"{self.folders['model-paths'][0]}_stand_ins"
         text = b"\n".join(content for path, content in self.kept.items() if not path.endswith(".csv"))
+        text = b"\n".join([text, *self.computed])
         for name in {name.decode() for name in REF.findall(text)} - defined:
             stand_ins[f"{folder}/{name}.sql"] = STAND_IN
         for source, table in {(a.decode(), b.decode()) for a, b in SOURCE.findall(text)}:

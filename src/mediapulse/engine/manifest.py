@@ -50,13 +50,15 @@ class Manifest:
             except WorkerDied:
                 raise
             except Fault as fault:
+                if intake.learn_name(fault.message):
+                    continue
                 if fault.path not in intake.kept or fault.path == "dbt_project.yml":
                     raise Failure(f"dbt cannot parse the project. {describe(fault, files)}") from None
                 if isinstance(fault, Runaway):
                     runaways[digest(files[fault.path], macros)] = fault
                 intake.set_aside(fault.path, *explain(fault, files))
         else:
-            first = intake.problems[0].message
+            first = intake.problems[0].message if intake.problems else "one that refers to many missing models."
             raise Failure(f"dbt cannot parse {MAX_SET_ASIDE} or more of the project's files. The first is {first}")
         self.by_id = {node.id: node for node in sorted(self.all, key=lambda node: node.enabled)}
         self.problems = intake.problems + self._misspelt_configs()
