@@ -64,6 +64,11 @@ def _example(diff: Diff, inputs: Mapping[str, Table]) -> str:
     cases: list[tuple[list[Row], list[Row]]]
     if diff.repeated:
         cases = [([r for r in diff.expected if _alike(r, rows[0], key)], rows) for rows in diff.repeated[:30]]
+    elif diff.missing and not key and not diff.extra:
+        # Every copy of one row, since some of them may be there.
+        copies = [[r for r in diff.expected if _alike(r, row, columns)] for row in diff.missing[:30]]
+        fewest = min(copies, key=len)
+        cases = [(fewest, [r for r in diff.got if _alike(r, fewest[0], columns)])]
     elif diff.missing and not key:
         cases = [(diff.missing[:2], sorted(diff.extra, key=lambda row: len(diff.differing(diff.missing[0], row)))[:2])]
     else:
