@@ -69,7 +69,7 @@ def _undeclared(project: Reader, name: str, table: str) -> Failure:
                 paragraphs(
                     f"{headline} {place(source.path)} declares {_call(source.name)}.",
                     "The two names in source() are the source's `name` and the table's `name`, letter for letter."
-                    " Where the table really is, is said by `schema` and `identifier`.",
+                    " `schema` and `identifier` say where the table really is.",
                 )
             )
     read = {source.path for source in project.nodes("source")}
