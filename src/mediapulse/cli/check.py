@@ -56,7 +56,7 @@ def check(
     run_python: RunPython = False,
 ) -> None:
     """Grade steps. Exits 1 if one failed or is blocked, and 2 on bad usage or a fault of the grader."""
-    workspace = Workspace.here_or_installed() if project else Workspace.here()
+    workspace = Workspace.judging(project) if project else Workspace.here()
     steps = workspace.course.select(selectors or ())
     result = grade(workspace, files_to_grade(workspace, project, solution), steps, seed, not project or run_python)
     if as_json:

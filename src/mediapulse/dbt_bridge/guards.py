@@ -1,7 +1,7 @@
 """Keeps a project's Jinja away from files, programs and the network.
 
-Jinja's sandbox lets a template call any public method of what dbt hands it, and a query result has
-methods such as `to_csv`. DuckDB's own access is locked in `database.locked`.
+This is the net below `reach`, for a method that a template may call and that opens a file after all.
+DuckDB's own access is locked in `database.locked`.
 """
 
 import os

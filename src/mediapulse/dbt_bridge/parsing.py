@@ -4,7 +4,9 @@ import os
 import pickle
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, fields
+from functools import cache
 from itertools import count
 from pathlib import Path
 from typing import Any, ClassVar
@@ -49,6 +51,7 @@ class Parsed:
     files: Files
     config: Any  # RuntimeConfig
     manifest: Any  # Manifest
+    nodes: list[Node]  # taken at once, since a bench edits the manifest while it is open
 
 
 class Loader(ManifestLoader):
@@ -130,7 +133,7 @@ class Parser:
                 self.saved[key] = saved
             _trim(self.saved)
         manifest.build_flat_graph()
-        return Parsed(files, config, manifest)
+        return Parsed(files, config, manifest, summary(manifest))
 
     def activate(self, parsed: Parsed) -> Any:
         """Make dbt's global state that of one parse. Returns the adapter."""
@@ -144,6 +147,8 @@ class Parser:
         for path in self.on_disk.keys() - files.keys():
             (self.root / path).unlink(missing_ok=True)
             del self.on_disk[path]
+            with suppress(OSError):  # an emptied folder may be the name of a file in the next project
+                os.removedirs((self.root / path).parent)
         for path, content in files.items():
             if self.on_disk.get(path) != content:
                 file = self.root / path
@@ -227,8 +232,17 @@ def summary(manifest: Any) -> list[Node]:
     for entry in sorted(entries, key=lambda entry: entry.unique_id):
         if entry.package_name not in BUILT_IN:
             data = entry.to_dict(omit_none=False)
+            if entry.resource_type == "macro":
+                data["known_to_dbt"] = entry.name in _words_in_dbts_macros()
             nodes.append(Node(entry.unique_id, {key: data[key] for key in data if key not in VOLATILE}))
     return nodes
+
+
+@cache
+def _words_in_dbts_macros() -> frozenset[str]:
+    """A project's macro with such a name may be called in place of dbt's own."""
+    code = re.sub(r"(?s){#.*?#}", "", " ".join(macro.macro_sql for macro in Loader.built_in_macros.values()))
+    return frozenset(re.findall(r"\w+", code))
 
 
 def _state(manifest: Any) -> bytes | None:

@@ -66,6 +66,7 @@ class Bench:
         self.seed_copies = parser.root.with_name("seeds")
         with guards.lifted():
             shutil.rmtree(self.seed_copies, ignore_errors=True)
+            shutil.rmtree(parser.root / "target", ignore_errors=True)  # another project's may be in the way
         self.connection = database.locked(self.seed_copies)
         self.moved: set[str] = set()
         self.undo: list[tuple[dict[str, Any], str, Any]] = []

@@ -31,16 +31,19 @@ def listen(calls: "queue.Queue[Any]", scratch: Path) -> None:
 class Server:
     def __init__(self, scratch: Path, replies: BinaryIO) -> None:
         # Imported here, so that the listener is already watching during these slow seconds.
+        from dbt.tracking import do_not_track
         from dbt_common.context import set_invocation_context
 
-        from mediapulse.dbt_bridge import guards, parsing, running
+        from mediapulse.dbt_bridge import guards, parsing, reach, running
 
         set_invocation_context(os.environ)
+        do_not_track()  # which also sets `run_started_at`
         self.parsing, self.running = parsing, running
         self.replies = replies
         self.parser = parsing.Parser(scratch, lambda path: self.reply("at", path))
         self.parsed: dict[str, Any] = {}
         self.bench: running.Bench | None = None
+        reach.install()
         guards.install(scratch, writable=self.parser.root / "target")
 
     def reply(self, kind: str, value: Any) -> None:
@@ -55,7 +58,7 @@ class Server:
 
     def parse(self, *project: Any) -> list[Node]:
         try:
-            return self.parsing.summary(self._parsed(*project).manifest)
+            return list(self._parsed(*project).nodes)
         finally:
             if self.bench:  # a parse takes over dbt's global state
                 self.bench.resume()

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection
-from pathlib import PurePosixPath
+from pathlib import PurePosixPath, PureWindowsPath
 
 import yaml
 from pathspec import GitIgnoreSpec
@@ -42,6 +42,10 @@ class Intake:
         self.emptied: set[str] = set()
         self.computed: set[bytes] = set()  # calls of ref() and source() whose names only Jinja spells out
         self.folders = self._folders()
+        # Stand-ins are written into these folders, before dbt has looked at them.
+        for folder in (folder for folders in self.folders.values() for folder in folders):
+            if PureWindowsPath(folder).anchor or ".." in PureWindowsPath(folder).parts:
+                raise Failure(f"{place('dbt_project.yml')}: {folder} leads out of the project. Use folders inside it.")
         ignored = GitIgnoreSpec.from_lines(given.get(".dbtignore", b"").decode("utf-8-sig", "replace").splitlines())
         inside = tuple(folder for folders in self.folders.values() for folder in folders)
         for path, content in given.items():

@@ -34,6 +34,8 @@ KEYS = {
 NODE_SECTIONS = ("models", "seeds", "snapshots", "analyses")
 BELOW = dict.fromkeys(NODE_SECTIONS, "node") | {"sources": "source", "tables": "table", "columns": "column"}
 BELOW |= {"versions": "version", "config": "config", "freshness": "freshness"}
+LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+MAX_DEPTH, MAX_VALUES = 60, 500_000
 COLUMN_TESTS = ("unique", "not_null", "accepted_values", "relationships")
 
 
@@ -56,7 +58,9 @@ def misspelt(key: str, known: list[str]) -> str | None:
 @lru_cache(maxsize=1024)
 def read(text: str) -> Properties:
     try:
-        root = yaml.compose(text, Loader=getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+        if line := _too_large_at(text):
+            return Properties(readable=False, mistakes=[(line, "this YAML is nested or repeated past the limit.")])
+        root = yaml.compose(text, Loader=LOADER)
     except yaml.YAMLError as error:
         return Properties(readable=False, mistakes=[_syntax(text, error)])
     found = Properties(mistakes=list(_mistakes(root, "file", set())))
@@ -72,6 +76,22 @@ def read(text: str) -> Properties:
     return found
 
 
+def _too_large_at(text: str) -> int | None:
+    """Deep nesting crashes the C loader, and a few lines of aliases can stand for a billion values."""
+    count, sizes = 0, dict[str | None, int]()
+    opened: list[tuple[str | None, int]] = []
+    for event in yaml.parse(text, Loader=LOADER):
+        count += sizes.get(event.anchor, 1) if isinstance(event, yaml.AliasEvent) else 1
+        if isinstance(event, yaml.CollectionStartEvent):
+            opened.append((event.anchor, count))
+        elif isinstance(event, yaml.CollectionEndEvent):
+            anchor, before = opened.pop()
+            sizes[anchor] = count - before
+        if len(opened) > MAX_DEPTH or count > MAX_VALUES:
+            return event.start_mark.line + 1 if event.start_mark else 1
+    return None
+
+
 def _syntax(text: str, error: yaml.YAMLError) -> tuple[int, str]:
     mark = getattr(error, "problem_mark", None)
     number = mark.line + 1 if mark else 1
@@ -85,7 +105,7 @@ def _syntax(text: str, error: yaml.YAMLError) -> tuple[int, str]:
             f"this is not valid YAML ({getattr(error, 'problem', error)}). Compare the indentation of this line"
             " with the lines above it, and quote any text that holds a colon."
         )
-    return number, f"{advice}\n\n  {number} | " + line.replace("\t", "<tab>")
+    return number, f"{advice}\n\n  {number} | " + line[:200].replace("\t", "<tab>")
 
 
 def _get(node: yaml.Node | None, key: str) -> yaml.Node | None:

@@ -111,7 +111,7 @@ class Manifest:
     @cached_property
     def settings(self) -> str:
         """A fingerprint of what can change any node."""
-        hooked = [self._print(macro) for macro in self.of_kind("macro") if HOOKED.search(macro.name)]
+        hooked = [self._print(m) for m in self.of_kind("macro") if m.data["known_to_dbt"] or HOOKED.search(m.name)]
         hooks = [self._print(hook) for hook in self.of_kind("operation")]
         return digest(self.files["dbt_project.yml"], hooked, hooks)
 
