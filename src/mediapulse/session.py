@@ -9,6 +9,7 @@ from mediapulse import files
 from mediapulse.engine.worker import Worker
 from mediapulse.errors import Refusal
 from mediapulse.files import Files
+from mediapulse.hunt import record
 from mediapulse.workspace import Workspace, find_project
 
 if TYPE_CHECKING:
@@ -24,9 +25,11 @@ def grader_for(workspace: Workspace, seed: int = DEFAULT_SEED, trusted: bool = F
         worker.start()
         # Imported while the worker imports dbt, on the other core.
         from mediapulse.grading import Grader, load_checks
+        from mediapulse.hunt.checks import checks_of
         from mediapulse.world import World
 
-        yield Grader(workspace.course, load_checks(workspace.root / "grader"), World(seed), worker, trusted)
+        checks = checks_of(workspace.hunt) if workspace.hunt else load_checks(workspace.root / "grader")
+        yield Grader(workspace.course, checks, World(seed), worker, trusted)
 
 
 def files_to_grade(workspace: Workspace, project: Path | None, solution: bool) -> Files:
@@ -34,4 +37,7 @@ def files_to_grade(workspace: Workspace, project: Path | None, solution: bool) -
         raise Refusal("--solution grades the course's own answers, so it cannot be combined with --project.")
     if solution:
         return workspace.course.solved_project()
-    return files.read(find_project(project) if project else workspace.project)
+    work = files.read(find_project(project) if project else workspace.project)
+    if (hunt := record.in_files(work)) and hunt != workspace.hunt:
+        raise Refusal(f"{project} is {hunt.label}, which has other steps. Use `mediapulse check --project`.")
+    return work

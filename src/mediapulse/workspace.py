@@ -10,6 +10,7 @@ from mediapulse import files
 from mediapulse.course import BUNDLE, Course
 from mediapulse.errors import Refusal
 from mediapulse.files import PROJECT, Files
+from mediapulse.hunt import record
 
 COPIED = ("exercises", "solutions", "grader", "notebooks", "docs", "data/raw")
 
@@ -17,6 +18,7 @@ COPIED = ("exercises", "solutions", "grader", "notebooks", "docs", "data/raw")
 @dataclass(frozen=True)
 class Workspace:
     root: Path
+    graded: Path | None = None  # somebody else's work, which may be a bug hunt and bring its own steps
 
     @classmethod
     def around(cls, folder: Path) -> "Workspace | None":
@@ -42,11 +44,24 @@ class Workspace:
     def judging(cls, graded: Path) -> "Workspace":
         """Whose checks grade other people's work. Never their own, even if the command is run from there."""
         here = cls.here_or_installed()
-        return cls(BUNDLE) if here.project.is_relative_to(graded.resolve()) else here
+        return cls(BUNDLE if here.project.is_relative_to(graded.resolve()) else here.root, graded)
+
+    @cached_property
+    def hunt(self) -> record.Hunt | None:
+        projects = [self.graded, self.graded / PROJECT, self.project] if self.graded else [self.project]
+        found = next(filter(None, map(record.in_folder, projects)), None)
+        if not found and (self.root / "grader" / "test_hunt.py").exists():
+            raise Refusal(f"{PROJECT}/{record.FILE} is missing. Copy it back from the hunt as it was handed out.")
+        return found
 
     @cached_property
     def course(self) -> Course:
-        return Course.load(self.root)
+        return self.hunt.course(self.root) if self.hunt else Course.load(self.root)
+
+    @property
+    def shipped(self) -> Files:
+        """The dbt project as it was handed out."""
+        return self.hunt.project() if self.hunt else files.starter()
 
     @property
     def project(self) -> Path:

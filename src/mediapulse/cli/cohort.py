@@ -8,6 +8,7 @@ import typer
 from mediapulse import files, terminal
 from mediapulse.cli.app import LEARN, TEACH, RunPython, Seed, Selectors, app
 from mediapulse.errors import Refusal
+from mediapulse.hunt import record
 from mediapulse.session import DEFAULT_SEED
 from mediapulse.workspace import Workspace, find_project
 
@@ -21,6 +22,9 @@ def cohort(
     selectors: Selectors = None,
     roster: Annotated[
         Path | None, typer.Option(metavar="CSV", help="Adds emails, and shows who has not submitted.")
+    ] = None,
+    hunts: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="The bug hunts that you handed out. No others are graded.")
     ] = None,
     watch: Annotated[bool, typer.Option("--watch", help="Keep the report current until Ctrl-C.")] = False,
     jobs: Annotated[
@@ -36,8 +40,10 @@ def cohort(
     from mediapulse.cohort.pool import Pool, default_jobs
     from mediapulse.cohort.roster import read
 
-    terms = Terms(Workspace.judging(path), tuple(selectors or ()), seed, run_python)
-    terms.workspace.course.select(terms.selectors)
+    workspace = Workspace(Workspace.judging(path).root)
+    handed_out = record.under(hunts) if hunts else filter(None, [workspace.hunt])
+    terms = Terms(workspace, tuple(selectors or ()), seed, run_python, tuple(handed_out))
+    terms.course.select(terms.selectors)
     people = read(roster) if roster else []
     if not path.exists():
         raise Refusal(f"{path} does not exist. Name a folder of submissions, or a zip of them.")

@@ -35,9 +35,9 @@ def advance() -> None:
 
 @data.command()
 def reset() -> None:
-    """Start again from day 1. The old warehouse, with your snapshots' history, becomes a backup."""
+    """Start again from data/raw/. The old warehouse, with your snapshots' history, becomes a backup."""
     from mediapulse import warehouse
 
     workspace = Workspace.here()
     backup = warehouse.reset(workspace.data, lambda: workspace.new_backup("data-reset"))
-    terminal.show(_today(1), *([f"The old one is in {backup}."] if backup else []))
+    terminal.show(_today(warehouse.ensure(workspace.data)), *([f"The old one is in {backup}."] if backup else []))

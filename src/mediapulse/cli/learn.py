@@ -81,9 +81,11 @@ def solution(
 def reset(selector: Selector) -> None:
     """Put the shipped files of a group or a step back, after a backup. Also takes one file's path."""
     workspace = Workspace.here()
-    shipped, course = files.starter(), workspace.course
+    shipped, course = workspace.shipped, workspace.course
     paths = [path for path in shipped if workspace.project / path == Path(selector).resolve()]
     steps = [] if paths else course.select([selector])
+    if steps and workspace.hunt:
+        raise Refusal("A ticket does not say which files are its own. Give the path of the file to put back.")
     paths += [path for step in steps for path in step.files]
     changes = edits.plan(files.read(workspace.project), {path: shipped.get(path) for path in paths})
     _change(workspace, changes, "reset")

@@ -10,18 +10,21 @@ import traceback
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, Any
 
 import psutil
 
 from mediapulse import files
+from mediapulse.cohort import hunts
 from mediapulse.cohort.teams import Outcome
 from mediapulse.course import Course
 from mediapulse.engine import worker
 from mediapulse.engine.problems import plain_name
 from mediapulse.errors import Refusal
 from mediapulse.files import Files
+from mediapulse.hunt.record import Hunt
 from mediapulse.results import Result
 from mediapulse.session import DEFAULT_SEED, grader_for
 from mediapulse.workspace import Workspace
@@ -41,11 +44,29 @@ class Terms:
     selectors: tuple[str, ...] = ()
     seed: int = DEFAULT_SEED
     trusted: bool = False
+    hunts: tuple[Hunt, ...] = ()  # those that were handed out
+
+    @property
+    def course(self) -> Course:
+        return self.hunts[0].course(self.workspace.root) if self.hunts else self.workspace.course
 
 
 def mark(grader: "Grader", project: Files, terms: Terms) -> Outcome:
+    if hunt := hunts.hunt_of(project, terms.hunts):
+        grader = _for_hunt(grader, hunt)
+        result = grader.grade(project, grader.course.select(terms.selectors))
+        untouched = project.items() <= hunt.project().items()
+        return Outcome(result, not_started=tuple(grader.course.steps if untouched else ()), hunt=hunt.label)
     result = grader.grade(project, grader.course.select(terms.selectors))
     return Outcome(result, not_started=tuple(_not_started(grader.course, project, result)))
+
+
+@lru_cache(maxsize=2)
+def _for_hunt(grader: "Grader", hunt: Hunt) -> "Grader":
+    """Kept, so that a class on one hunt has its right rows built once."""
+    from mediapulse.hunt.checks import grader_of
+
+    return grader_of(hunt, grader)
 
 
 def _not_started(course: Course, project: Files, result: Result) -> Iterator[str]:

@@ -100,8 +100,8 @@ class Pool:
 
     def __init__(self, terms: Terms, memory: Path, jobs: int, seconds: float = SECONDS) -> None:
         grader = last_result.grader_print(terms.workspace)
-        self.terms = terms
-        self.memory = memory / files.digest(grader, sorted(terms.selectors), terms.seed, terms.trusted)[:16]
+        self.terms, hunts = terms, [hunt.to_toml() for hunt in terms.hunts]
+        self.memory = memory / files.digest(grader, sorted(terms.selectors), terms.seed, terms.trusted, hunts)[:16]
         self.lanes = [Lane(terms, seconds) for _ in range(jobs)]
         self.idle: queue.LifoQueue[Lane] = queue.LifoQueue()  # the warmest first
         for lane in self.lanes:

@@ -10,7 +10,7 @@ from pathlib import Path
 from textwrap import shorten
 
 from mediapulse import terminal
-from mediapulse.cohort import folder, mistakes, roster, submissions
+from mediapulse.cohort import folder, hunts, mistakes, roster, submissions
 from mediapulse.cohort.pool import Pool
 from mediapulse.cohort.teams import Cohort, Outcome, Person, Team
 from mediapulse.errors import Refusal
@@ -78,7 +78,8 @@ class Run:
         warnings += [f"Some steps were skipped, and earn no points. {reason}" for reason in skipped]
         if faulty := [team.name for team in teams if team.result.having("error")]:
             warnings.append(f"The grader failed on a step of {', '.join(sorted(faulty))}. The imports hold no score.")
-        return Cohort(self.pool.terms.workspace.course, sorted(teams, key=_order), warnings)
+        warnings += hunts.doubts(sorted(teams, key=_order), self.pool.terms.hunts)
+        return Cohort(self.pool.terms.course, sorted(teams, key=_order), warnings)
 
     def _publish(self, cohort: Cohort, live: bool, tidy: bool = True) -> str:
         locked = folder.publish(cohort, self.out, live)

@@ -29,14 +29,16 @@ class Outcome:
     result: Result = Result([])
     problem: str = ""  # why it could not be graded
     not_started: tuple[str, ...] = ()  # open steps whose files are still as shipped
+    hunt: str = ""  # which bug hunt it was graded as
 
     def to_json(self) -> dict[str, Any]:
-        return self.result.to_json() | {"problem": self.problem, "not_started": self.not_started}
+        return self.result.to_json() | {"problem": self.problem, "not_started": self.not_started, "hunt": self.hunt}
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "Outcome":
         result = Result.from_json(data)
-        return cls(Result([*map(_shared, result.steps)], result.notes), data["problem"], tuple(data["not_started"]))
+        shared = Result([*map(_shared, result.steps)], result.notes)
+        return cls(shared, data["problem"], tuple(data["not_started"]), data["hunt"])
 
 
 @lru_cache(maxsize=10_000)

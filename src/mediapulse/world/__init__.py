@@ -15,7 +15,7 @@ PRACTICE = None
 class World:
     """All the data for one seed. `world.group2` is that group's slice; rows are made on first use."""
 
-    def __init__(self, seed: int | None, scale: int = 1) -> None:
+    def __init__(self, seed: int | str | None, scale: int = 1) -> None:
         self.seed, self.scale = seed, scale
         self.slices: dict[str, Slice] = {}
         for found in pkgutil.iter_modules(__path__):

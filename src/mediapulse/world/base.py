@@ -40,7 +40,7 @@ class Slice:
     # {"model": "column"} for a key that the trainee makes up, so that any unique values are right.
     surrogate_keys: ClassVar[dict[str, str]] = {}
 
-    def __init__(self, seed: int | None, scale: int = 1) -> None:
+    def __init__(self, seed: int | str | None, scale: int = 1) -> None:
         self.seed = seed
         self.scale = scale  # multiplies the ordinary rows, not the traps
         self.tables: dict[tuple[str, int], Table] = {}

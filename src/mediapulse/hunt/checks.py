@@ -1,0 +1,184 @@
+"""The two checks of a ticket. No message of theirs names the cause."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import partial
+
+from mediapulse.checks.data_tests import label
+from mediapulse.checks.lesson import count, lesson, paragraphs
+from mediapulse.checks.project import Project
+from mediapulse.engine.diff import Diff
+from mediapulse.engine.explain import describe
+from mediapulse.engine.reader import Reader, Trace
+from mediapulse.engine.sandbox import Sandbox
+from mediapulse.errors import Failure
+from mediapulse.files import Files
+from mediapulse.grading import Check, Grader
+from mediapulse.hunt.pipeline import Builds, Days, Pipeline, below, lineage, remembers
+from mediapulse.hunt.record import Bug, Hunt, Ticket
+from mediapulse.nodes import Fault, Node, Outcome
+from mediapulse.table import Table
+from mediapulse.world import LAST_DAY, World
+
+# How a snapshot labels its rows follows from how its key is written, and is not part of the history.
+BOOKKEEPING = ("dbt_scd_id", "dbt_updated_at")
+UNSEEN = "On the grader's data, which is not the data in your warehouse, "
+
+
+def checks_of(hunt: Hunt) -> dict[str, Check]:
+    referee = Referee(hunt)
+    halves = {"fix": referee.is_fixed, "test": referee.is_tested}
+    return {f"{name}/{half}": partial(check, t) for name, t in hunt.by_id.items() for half, check in halves.items()}
+
+
+def grader_of(hunt: Hunt, grader: Grader) -> Grader:
+    """One for a hunt, with the world and the warm dbt of another."""
+    return Grader(hunt.course(grader.course.root), checks_of(hunt), grader.world, grader.worker)
+
+
+class Referee:
+    """Right rows are what the hunt's clean project builds from the grader's data."""
+
+    def __init__(self, hunt: Hunt) -> None:
+        self.hunt = hunt
+        self.causes = [cause for ticket in hunt.tickets for cause in ticket.bug.causes]
+        self._builds: dict[World, Builds] = {}
+
+    def builds(self, project: Reader) -> Builds:
+        def read(files: Files) -> Reader:
+            return replace(project, manifest=project.parse(files, "dev", {}), own_upstream=False, trace=Trace())
+
+        return self._builds.setdefault(project.world, Builds(read, self.hunt.clean))
+
+    def rows(self, project: Reader, names: Iterable[str], bugs: Sequence[Bug] = ()) -> dict[str, Days]:
+        try:
+            return self.builds(project).rows(names, bugs)
+        except Failure as failure:
+            raise RuntimeError(f"The hunt's own project does not build: {failure}") from None
+
+    def is_fixed(self, ticket: Ticket, project: Project, world: World) -> None:
+        """The rows are right at the cause and in the mart, whatever the state of the other tickets."""
+        names = [*ticket.bug.causes, ticket.mart]
+        nodes = [project.node(name) for name in names]
+        others = [cause for cause in self.causes if cause not in names]
+        if project.own_upstream:  # the fix reads a column that the trainee has added to one of these
+            others = [
+                cause
+                for other in self.hunt.tickets
+                for cause in other.bug.causes
+                if cause in others and project.file(other.bug.path) == other.bug.text.encode()
+            ]
+        read = {p.name for node in lineage(project, nodes, lambda n: n.name in others) for p in project.parents(node)}
+        right = self.rows(project, [*names, *sorted(read.intersection(others))])
+        given = {name: days for name, days in right.items() if name not in names}
+        got = Pipeline(project, nodes, given, watched=lambda node: node.name in names).rows
+
+        expected = right[ticket.mart][LAST_DAY]
+        in_mart = Diff(expected, got[ticket.mart][LAST_DAY], list(expected.columns)[:1])
+        if not all(self.agree(right[cause], got[cause]) for cause in ticket.bug.causes):
+            if in_mart:
+                advice = "Follow the figure upstream, to the first model whose rows are wrong."
+                raise Failure(
+                    paragraphs(f"Still open. {ticket.complaint}", lesson(ticket.mart, in_mart, {}, when=UNSEEN), advice)
+                )
+            raise Failure(
+                f"{ticket.mart} has the right figures now, but a model above it still has wrong rows, or has lost a"
+                " column.\n\nA patch further down leaves the fault for the next reader of that model. Mend it where"
+                " it starts, and take the patch out."
+            )
+        if in_mart:
+            advice = "Look at what else you have changed on the way down. Is an earlier patch still there?"
+            headline = f"You have mended the cause, but {ticket.mart} is still not right."
+            raise Failure(paragraphs(headline, lesson(ticket.mart, in_mart, {}, when=UNSEEN), advice))
+        for node in nodes:
+            if remembers(was := self.builds(project).nodes[node.name]) and not remembers(node):
+                raise Failure(
+                    f"The rows are right, but {node.name} is now rebuilt from nothing on each run. Keep it"
+                    f" {'a snapshot' if was.kind == 'snapshot' else 'incremental'}, and mend what each run does."
+                )
+
+    def agree(self, right: Days, got: Days) -> bool:
+        return not any(Diff(self._comparable(right[d]), self._comparable(got[d])) for d in right.keys() & got.keys())
+
+    def _comparable(self, table: Table) -> Table:
+        """A made-up key counts only for how many rows share it."""
+        table = table.select(*(name for name in table.columns if name not in BOOKKEEPING))
+        for name in table.columns.keys() & self.hunt.made_up:
+            shared = Counter(repr(row[name]) for row in table)
+            table = table.with_rows(row | {name: row[name] is not None and shared[repr(row[name])]} for row in table)
+        return table
+
+    def is_tested(self, ticket: Ticket, project: Project, world: World) -> None:
+        """Some test passes on right rows, and fails with the bug put back."""
+        causes = [project.node(name) for name in ticket.bug.causes]
+        spoilt = [project.find(name) for name in below(project, causes)]
+        tests = list({test.id: test for node in spoilt if node for test in project.children(node, "test")}.values())
+        units = [test for node in causes for test in project.children(node, "unit_test")]
+        if not tests and not units:
+            raise Failure(
+                "No test reads the model that you mended, or one below it.\n\n"
+                "Add one that would have failed while the bug was there: in YAML, as a file in tests/, or a unit test."
+            )
+        outcomes = self._data_tests(ticket.bug, project, tests) + self._unit_tests(ticket.bug, project, units)
+        if not any(clean.status in ("pass", "warn") and bugged.status == "fail" for _, clean, bugged in outcomes):
+            remarks = [f"  {label(test)} {_remark(project, test, *ends)}" for test, *ends in outcomes]
+            raise Failure(
+                paragraphs(
+                    "No test both passes on right rows and fails with the bug put back.",
+                    "\n".join(sorted(remarks, key=lambda remark: remark.endswith(MISSES))[:6]),
+                    "Tests run on data that you have not seen, so state a rule, and not a figure from your warehouse.",
+                )
+            )
+
+    def _data_tests(self, bug: Bug, project: Project, tests: list[Node]) -> list[tuple[Node, Outcome, Outcome]]:
+        # The trainee's own models are built only if a test reads a column that has been added to one.
+        known = self.causes if project.own_upstream else self.builds(project).nodes
+        # A test that refers to nothing real does not stand in the way of the others.
+        broken = {test.id: fault for test in tests if (fault := _broken(project, test, known))}
+        sound = [test for test in tests if test.id not in broken]
+        read = {p.name for node in lineage(project, sound, lambda n: n.name in known) for p in project.parents(node)}
+        ends = []
+        for bugs in ([], [bug]):
+            sandbox = Pipeline(project, sound, self.rows(project, sorted(read.intersection(known)), bugs)).sandbox
+            ends.append([broken.get(test.id) or _outcome(sandbox, "probe", test) for test in tests])
+        return list(zip(tests, *ends, strict=True))
+
+    def _unit_tests(self, bug: Bug, project: Project, tests: list[Node]) -> list[tuple[Node, Outcome, Outcome]]:
+        if not tests:
+            return []
+        models = [model for test in tests for model in project.parents(test)]
+        parents = {parent.name for model in models for parent in project.parents(model)}
+        given = self.rows(project, sorted(parents & self.builds(project).nodes.keys()))
+        sandbox = Pipeline(project, models, given).sandbox
+        clean = [_outcome(sandbox, "test", test) for test in tests]
+        moved = {self.builds(project).nodes[name].path: project.node(name).path for name in bug.causes}
+        sandbox.switch(project.variant({moved.get(bug.path, bug.path): bug.text.encode()}))
+        return list(zip(tests, clean, [_outcome(sandbox, "test", test) for test in tests], strict=True))
+
+
+def _broken(project: Reader, test: Node, known: Iterable[str]) -> Outcome | None:
+    try:
+        lineage(project, [test], lambda node: node.name in known)
+    except Failure as failure:
+        return Outcome("error", message=str(failure))
+    return None
+
+
+def _outcome(sandbox: Sandbox, how: str, test: Node) -> Outcome:
+    outcome: Outcome = sandbox.call(how, test.id, about=test)
+    sandbox.note_error(outcome.message)
+    return outcome
+
+
+MISSES = "passes with the bug too."
+
+
+def _remark(project: Reader, test: Node, clean: Outcome, bugged: Outcome) -> str:
+    if clean.status == "error":
+        return f"cannot run. {describe(Fault(clean.message, test.path), project.manifest.files)}"
+    if clean.status == "fail":
+        return f"fails on right rows, with {count(clean.failures, 'result')}."
+    if bugged.status == "error":
+        return "crashes with the bug, instead of failing. Does it read a column that was not there before?"
+    return "only warns, which stops nothing." if (clean.status, bugged.status) == ("pass", "warn") else MISSES
