@@ -21,7 +21,9 @@ def measure() -> list[Figure]:
         for group in workspace.course.groups:
             ids = [step.id for step in steps if step.group == group]
             figures.append((f"check {group} / dbt build", ratio("mediapulse", "check", *ids), "at most 1"))
-        figures.append((f"check, all {len(steps)} steps without a server", ratio("mediapulse", "check", *every), "at most 2"))
+        figures.append(
+            (f"check, all {len(steps)} steps without a server", ratio("mediapulse", "check", *every), "at most 2")
+        )
         figures.append(("the same, peak MB", peak_megabytes("check", *every, cwd=workspace.root), "under 600"))
         figures.append(("pytest grader/ -m group2", ratio("pytest", "grader/", "-m", "group2"), ""))
 

@@ -58,11 +58,15 @@ def measure() -> list[Figure]:
             try:
                 for step in nodes:
                     ratio = cold[step] / median(watch.save(step) for _ in range(20))
-                    figures.append((f"watch, {step}: times faster", ratio, f"at least {10 if step in MODEL_STEPS else 4}"))
+                    figures.append(
+                        (f"watch, {step}: times faster", ratio, f"at least {10 if step in MODEL_STEPS else 4}")
+                    )
                 before = megabytes(watch.process.pid)
                 for n in range(200):
                     watch.save(list(MODEL_STEPS)[n % len(MODEL_STEPS)])
-                figures.append(("watch: memory after 200 more saves / before", megabytes(watch.process.pid) / before, "flat"))
+                figures.append(
+                    ("watch: memory after 200 more saves / before", megabytes(watch.process.pid) / before, "flat")
+                )
             finally:
                 watch.process.kill()
         seconds("mediapulse", cwd=workspace.root)

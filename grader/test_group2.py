@@ -214,17 +214,18 @@ def test_snapshot_check(project, world):
     snapshot = project.snapshot("snap_episodes")
     snapshot.uses_strategy("check")
     snapshot.is_in_schema("snapshots")
+    on_offer = world.group2.episodes().by("episode_id")
     causes = {
         "A withdrawn episode's last version is closed, and no row is added for the withdrawal.":
             lambda d: "dbt_is_deleted" in d.got.columns,
         "A version starts when the run finds it. The source has no column that says when it changed.":
             lambda d: d.missing and d.extra and len(d.missing) > len(d.expected) / 2,
+        "A withdrawn episode is still open. By default a snapshot ignores rows that vanish.":
+            lambda d: any(e["episode_id"] not in on_offer and not g["dbt_valid_to"] for e, g in d.changed),
         "There is a version for a change that is not tracked. Only the title and the duration count.":
             lambda d: d.extra,
         "A change to the title or the duration made no version. Both are tracked, for every episode.":
             lambda d: d.missing,
-        "A withdrawn episode is still open. By default a snapshot ignores rows that vanish.":
-            lambda d: d.columns == ["dbt_valid_to"],
     }  # fmt: skip
     snapshot.keeps_history(world.group2.snap_episodes, "episode_id", ["title", "duration_seconds"], causes)
 

@@ -157,7 +157,7 @@ class Attempt:
                 return verdict
         trace = Trace()
         failure = self._run(step, manifest, trace, own_upstream=False)
-        if failure and trace.lacked_column:
+        if trace.needs_own_upstream:
             failure = self._run(step, manifest, trace, own_upstream=True)
         prints = {question: manifest.fingerprint(question) for question in trace.questions}
         remembered.appendleft(Verdict(failure, trace, prints, manifest.settings))

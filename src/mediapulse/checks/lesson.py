@@ -10,7 +10,8 @@ from mediapulse.table import Row, Table
 
 Causes = Mapping[str, Callable[[Diff], object]]
 MAX_ROWS = 6
-MAX_INPUT_COLUMNS = 6
+MAX_INPUT_COLUMNS = 5
+MAX_WIDTH = 96
 
 
 def lesson(
@@ -55,7 +56,8 @@ def _headline(name: str, diff: Diff) -> str:
     if diff.extra:
         faults.append(f"has {count(len(diff.extra), 'row')} that should not be there")
     if diff.changed:
-        faults.append(f"has the wrong {', '.join(diff.columns)} in {len(diff.changed):,} of {count(total, 'row')}")
+        wrong = ", ".join(diff.columns) if len(diff.columns) <= 3 else "values"
+        faults.append(f"has the wrong {wrong} in {len(diff.changed):,} of {count(total, 'row')}")
     return f"{name} {', and '.join(faults)}."
 
 
@@ -89,7 +91,7 @@ def _example(diff: Diff, inputs: Mapping[str, Table]) -> str:
     blocks = []
     for name, rows in list(sources(case).items())[:2]:
         rank = {c: (c not in key, c not in varying, len({plain(r[c]) for r in rows}) == 1) for c in rows[0]}
-        chosen = sorted(rank, key=rank.__getitem__)[:MAX_INPUT_COLUMNS]
+        chosen = sorted(rank, key=rank.__getitem__)[: max(MAX_INPUT_COLUMNS, len({*key, *varying}))]
         blocks.append(grid([c for c in rank if c in chosen], [("", row) for row in rows], title=f"In {name}"))
     sides = (("expected", expected), ("got", got))
     return paragraphs(*blocks, grid(columns, [(label, row) for label, rows in sides for row in rows or [{}]]))
@@ -111,13 +113,19 @@ def _related(table: Table, row: Row, key: Sequence[str]) -> list[Row]:
 
 def grid(columns: Sequence[str], rows: Sequence[tuple[str, Row]], title: str = "") -> str:
     """Labelled rows as aligned text. An empty row reads "no row"."""
-    lines = [["", *columns]]
-    lines += [[label, *([cell(row[c]) for c in columns] if row else ["(no row)"])] for label, row in rows[:MAX_ROWS]]
-    widths = [max(len(line[n]) for line in lines if n < len(line)) for n in range(len(lines[0]))]
-    text = [("  " + "  ".join(map(str.ljust, line, widths))).rstrip() for line in lines]
-    if len(rows) > MAX_ROWS:
-        text.append(f"  {'':{widths[0]}}  and {len(rows) - MAX_ROWS:,} more")
-    return "\n".join([f"  {title}:", *text] if title else text)
+    shown = rows[:MAX_ROWS]
+    labels = ["", *(label for label, _ in shown)]
+    margin = ["  " + label.ljust(max(map(len, labels))) for label in labels]
+    parts: list[list[str]] = []
+    for name in columns:
+        cells = [name, *(cell(row[name]) if row else "(no row)" * (name == columns[0]) for _, row in shown)]
+        width = max(map(len, cells))
+        if not parts or len(parts[-1][0]) + 2 + width > MAX_WIDTH:  # go on below, rather than let lines wrap
+            parts.append(margin)
+        parts[-1] = [f"{line}  {text:{width}}" for line, text in zip(parts[-1], cells, strict=True)]
+    heading = f"  {title}:\n" if title else ""
+    more = f"\n{margin[0]}  and {len(rows) - MAX_ROWS:,} more" if len(rows) > MAX_ROWS else ""
+    return heading + "\n\n".join("\n".join(map(str.rstrip, part)) for part in parts) + more
 
 
 def cell(value: Any) -> str:

@@ -65,6 +65,8 @@ class Model:
         sandbox.load(day, given)
         if self.node.kind != "analysis":
             sandbox.run(self.node)
+        if self.node.config.get("materialized") == "incremental":  # its second run takes another path
+            sandbox.run(self.node)
         result = sandbox.rows(self.node), sandbox.inputs
         self._usual = result if usual else self._usual
         return result
@@ -123,11 +125,11 @@ class Model:
             if (
                 PLACEHOLDER.search(text)
                 or not set(words) - {*name.split("_"), "the", "a", "of", "column", "description"}
-                or (len(words) < 3 and text.isascii())
+                or (len(words) < 2 and text.isascii())
             ):
                 raise Failure(
                     f"The description of {name} is a placeholder: {text.strip()[:80]!r}.\n\n"
-                    "In three words or more, tell a reader something that the name does not."
+                    "In a few words, tell a reader something that the name does not."
                 )
             if (twin := seen.setdefault(" ".join(words), name)) != name:
                 raise Failure(

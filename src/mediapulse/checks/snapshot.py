@@ -38,7 +38,10 @@ class Snapshot(Model):
         first_failure = None
         for day, now, when in runs:
             sandbox.load(day, now=now)
-            sandbox.run(self.node)
+            try:
+                sandbox.run(self.node)
+            except Failure as failure:
+                raise Failure(first_failure or failure) from None
             got = snapshot_columns.as_standard(sandbox.rows(self.node), self.node, sandbox.query)
             wanted = expected(day).select(key, *columns, *VALIDITY)
             if diff := Diff(wanted, got, (key, "dbt_valid_from")):

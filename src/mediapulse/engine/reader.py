@@ -24,7 +24,7 @@ class Trace:
 
     questions: dict[Question, None] = field(default_factory=dict)
     subjects: dict[str, Node] = field(default_factory=dict)  # what it asked for by name
-    lacked_column: bool = False  # SQL failed on a column that the trainee's own upstream model may have
+    needs_own_upstream: bool = False  # the SQL relies on the trainee's own upstream columns, or their order
 
 
 @dataclass

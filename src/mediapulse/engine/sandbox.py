@@ -18,7 +18,10 @@ from mediapulse.world import LAST_DAY, clock
 from mediapulse.world.base import Daily
 
 Given = Mapping[str, Table]
-LACKS_COLUMN = re.compile(r"Binder Error.*\bcolumn\b", re.IGNORECASE | re.DOTALL)
+# `union all select *` matches columns by position, and their order upstream is the trainee's to choose.
+POSITIONAL = re.compile(
+    r"\b(union|intersect|except)(\s+(all|distinct))?[\s(]+(select\s+(\w+\.)?\*|from\b|{%)", re.IGNORECASE
+)
 
 
 class Sandbox:
@@ -31,6 +34,7 @@ class Sandbox:
         self.inputs: dict[str, Table] = {}  # as last loaded, by name
         self._loaded: dict[str, Table] = {}
         self._ids: dict[str, str] = {}
+        self._substituted = False
         self.call("open", *project.manifest.request)
 
     def switch(self, variant: Reader) -> None:
@@ -56,7 +60,7 @@ class Sandbox:
             raise kind(f"{about.name} does not run.\n\n{cause}" if about else cause) from None
 
     def note_error(self, message: str) -> None:
-        self.project.trace.lacked_column |= bool(LACKS_COLUMN.search(message))
+        self.project.trace.needs_own_upstream |= "Binder Error" in message and self._substituted
 
     def seed_mistake(self, seed: Node) -> str | None:
         return lint_seed.diagnose(seed.path, self.project.file(seed.path) or b"", seed.config["delimiter"])
@@ -114,6 +118,7 @@ class Sandbox:
 
     def _give(self, node: Node, name: str, table: Table) -> None:
         self.inputs[name], self._ids[name] = table, node.id
+        self._substituted |= node.kind in ("model", "seed")
         if self._loaded.get(node.id) is not table:
             self._loaded[node.id] = table
             if node.kind == "snapshot":
@@ -122,6 +127,7 @@ class Sandbox:
 
     def run(self, node: Node, **options: Any) -> None:
         """Build one node as dbt would. Options: `full_refresh=True`, and `window=(start, end)` for microbatch."""
+        self.project.trace.needs_own_upstream |= self._substituted and bool(POSITIONAL.search(node.code))
         self.call("run", node.id, about=node, **options)
 
     def rows(self, node: Node) -> Table:

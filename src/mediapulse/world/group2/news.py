@@ -152,7 +152,7 @@ class Newsroom:
         moved_often = self._write()
         for day in DAYS[1:]:
             self._recategorise(moved_often, moment(rng, clock(day - 1), clock(day)))
-            self._view(moved_often, clock(day), "U0013")
+            self._view(moved_often, clock(day) - timedelta(seconds=1), "U0013")
         # 1, 2 and 4 views at the very moment of a move: no misplaced set of them can cancel out.
         for count, day in ((1, 2), (2, 2), (4, 3)):
             versions, at = self._write(), moment(rng, clock(day - 1) + timedelta(hours=1), clock(day))
