@@ -16,6 +16,8 @@
 
 The project has the shipped dbt_project.yml (models/marts/ are tables, the rest views), profile and story clock.
 Each `Scratch()` starts afresh in a temporary folder, and no connection outlives a call.
+
+`lineage("group2")` is the exception: it reads the trainee's own project, to draw it. It changes nothing.
 '''
 
 import os
@@ -33,10 +35,13 @@ from typing import Any
 
 import yaml
 
-from mediapulse import database, files, warehouse
+from mediapulse import database, files, last_result, warehouse
 from mediapulse.course import BUNDLE
 from mediapulse.errors import Refusal
+from mediapulse.lineage.picture import Picture, pictures
+from mediapulse.session import grader_for
 from mediapulse.table import Table
+from mediapulse.workspace import Workspace
 from mediapulse.world import LAST_DAY, clock
 
 SHIPPED = ("dbt_project.yml", "macros/story_clock.sql")
@@ -93,7 +98,7 @@ class Rows(Table):
 
 
 def _text(cell: object) -> str:
-    return "NULL" if cell is None else str(cell)
+    return "NULL" if cell is None else str(cell).lower() if isinstance(cell, bool) else str(cell)
 
 
 class Scratch:
@@ -138,7 +143,11 @@ class Scratch:
         from mediapulse.dbt_bridge.commands import invoke
 
         command = command.strip().removeprefix("dbt ")
-        succeeded, events = invoke(self.project, shlex.split(command))
+        try:
+            arguments = shlex.split(command)
+        except ValueError as error:
+            raise Stop(f"{error} in `dbt {command}`.") from None
+        succeeded, events = invoke(self.project, arguments)
         if not quiet or succeeded == fails:
             told = (_trimmed(text) for name, text in events if not CHATTER.fullmatch(name))
             print(self._local("\n".join([f"$ dbt {command}", *filter(None, told)])))
@@ -182,9 +191,21 @@ class Scratch:
         return text
 
 
+def lineage(*selectors: str) -> list[Picture]:
+    """Grade the project of the workspace that the notebook is in, and draw it: one picture for each group."""
+    try:
+        workspace = Workspace.here()
+        steps, project = workspace.course.select(selectors), files.read(workspace.project)
+        known = None if selectors else last_result.load(workspace, project)
+        with grader_for(workspace, trusted=True) as grader:
+            return list(pictures(grader, project, known or grader.grade(project, steps)).values())
+    except Refusal as refusal:
+        raise Stop(str(refusal)) from None
+
+
 def _trimmed(text: str) -> str:
     """One of dbt's messages without timings, leaders, zero counts and blank lines."""
-    text = re.sub(r" ?\.* \[(.+) in [\d.]+s\]$", r"  [\1]", text)
+    text = re.sub(r"^(\d+ of \d+ .*?)[ .]* \[(.+?)(?: in [\d.]+s)?\]$", r"\1  [\2]", text)
     if text.startswith("Done. "):
         text = re.sub(r" (WARN|ERROR|SKIP|NO-OP)=0", "", text)
     return "\n".join(line.rstrip() for line in text.splitlines() if line.strip())
