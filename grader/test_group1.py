@@ -60,7 +60,19 @@ def test_catalog(project, world):
             lambda d: any(not got.strip() for got in genres(d)),
         "A space inside a genre is part of its name.": lambda d: any(" " in e for e, _ in wrong(d, "genre")),
     }  # fmt: skip
-    catalog.has_rows(world.group1.stg_streaming__content_catalog(), "content_id", causes)
+    expected = world.group1.stg_streaming__content_catalog()
+    catalog.has_rows(expected, "content_id", causes)
+
+    def with_genre(table, genre):
+        return table.with_rows(row | {"genre": genre} for row in table)
+
+    catalog.has_rows(
+        with_genre(expected, "comédie & drama"),
+        "content_id",
+        {"Editors add genres. Clean whatever text arrives, and do not list today's.": bool},
+        given={"streaming.content_catalog": with_genre(world.group1.content_catalog(), " COMÉDIE & Drama ")},
+        when="With a new genre, ",
+    )
 
 
 @step("group1/subscriptions")
@@ -106,20 +118,23 @@ def test_tests(project, world):
     types = ("content_type = 'film'", "runtime_minutes is null")
     states = ("is_open", "not is_open")
     devices = ("device_type = 'tv'", "device_type = 'console'")
+    sequel = "title || ' II' as title, released_on + 9000 as released_on"
+    other_user = "user_id + 9000 as user_id, started_at - interval 1 second as started_at"
+    later = "event_id + 9000 as event_id, watched_at + interval 1 second as watched_at"
 
     def orphan(column, where):
         change = set_value(EVENTS, column, "987654", f"a row whose {column} points at nothing", where)
         return replace(change, by_relationship=True)
 
     tests.catch(
-        *(repeated_key(CATALOG, "content_id", "title || ' II' as title", where) for where in types),
+        *(repeated_key(CATALOG, "content_id", sequel, where) for where in types),
         *(null_in(CATALOG, "content_id", where) for where in types),
         *(set_value(CATALOG, "content_type", "'trailer'", "an unknown content_type", where) for where in types),
         set_value(CATALOG, "content_type", "'Film'", "an unknown content_type", types[0]),
-        *(repeated_key(SUBSCRIPTIONS, "subscription_id", "user_id + 9000 as user_id", where) for where in states),
+        *(repeated_key(SUBSCRIPTIONS, "subscription_id", other_user, where) for where in states),
         *(null_in(SUBSCRIPTIONS, "subscription_id", where) for where in states),
         *(set_value(SUBSCRIPTIONS, "plan", "'family'", "an unknown plan", where) for where in states),
-        *(repeated_key(EVENTS, "watch_event_key", "event_id + 9000 as event_id", where) for where in devices),
+        *(repeated_key(EVENTS, "watch_event_key", later, where) for where in devices),
         *(null_in(EVENTS, "watch_event_key", where) for where in devices),
         *(orphan(column, where) for column in ("content_id", "user_id") for where in devices),
         *(null_in(EVENTS, "content_id", where) for where in devices),
@@ -138,7 +153,7 @@ def test_clean_macro(project, world):
         one,
         [("drama", "drama"), ("Film Noir", "film noir"), ("  ÉTÉ ", "été"), ("Kids'  TV ", "kids'  tv")],
         "The argument is SQL, to be pasted in with {{ }}, and the fallback is text, which needs quotes in SQL. A label"
-        " loses its padding and its capitals, and no more.",
+        " loses its padding and its capitals, and no more. SQL must do that: Jinja never sees the rows.",
     )
     macro.gives(
         plain,
@@ -159,12 +174,14 @@ def test_clean_macro(project, world):
         [(" Sci", "-Fi ", "sci-fi!"), (" ", " ", "unknown!"), ("x", None, "unknown!")],
         "The argument can be any expression, and the call can be part of a larger one.",
     )
-    surveys = project.model("stg_helpdesk__exit_surveys")
+    surveys = macro.caller("stg_helpdesk__exit_surveys")
     surveys.reads_from("helpdesk.exit_surveys")
     causes = {
         "A blank next_service becomes 'none', not the default.":
             lambda d: ("none", "unknown") in wrong(d, "next_service"),
-        "Without its quotes, a name in {{ }} is a Jinja variable. With two pairs, it is text and not a column.":
+        "Without quotes, none is Jinja's word for nothing, and not the text 'none'.":
+            lambda d: ("none", "None") in wrong(d, "next_service"),
+        "A column's name takes one pair of quotes, Jinja's. With a second pair, SQL sees text and not a column.":
             lambda d: any(got == name for name in d.columns for _, got in wrong(d, name)),
         "All three answers follow the same rule: the macro's.": lambda d: d.changed,
     }  # fmt: skip
@@ -181,7 +198,8 @@ def test_money_macro(project, world):
         "{{ cents_to_dollars('a') }}",
         one,
         [(1999, 19.99), (5, 0.05), (0, 0), (-1250, -12.5), (99_999_999, 999_999.99), (None, None)],
-        "Every cent is kept, for any amount under a million dollars, and an unknown amount stays NULL.",
+        "Every cent is kept, for any amount under a million dollars, and an unknown amount stays NULL. Mind that in"
+        " DuckDB `//` drops the remainder, and a `float` holds only seven digits.",
     )
     macro.gives(
         "{{ cents_to_dollars('a - b') }}",
@@ -199,7 +217,7 @@ def test_money_macro(project, world):
     macro.gives("{{ cents_to_dollars('a / b') }}", two, [(1000, 3, 3.33), (2000, 3, 6.67)], rounding)
     macro.gives("{{ cents_to_dollars('a / b', 4) }}", two, [(1000, 3, 3.3333), (2000, 3, 6.6667)], rounding)
     macro.gives("{{ cents_to_dollars('a', decimals=0) }}", one, [(1999, 20), (1249, 12)], rounding)
-    refunds = project.model("stg_helpdesk__refunds")
+    refunds = macro.caller("stg_helpdesk__refunds")
     refunds.reads_from("helpdesk.refunds")
     causes = {
         "Every refund keeps its row.": lambda d: d.missing,
@@ -218,8 +236,8 @@ def test_singular_test(project, world):
     causes = {
         "That is most events. One column is in seconds and the other in minutes, and a test selects what is wrong.":
             lambda n: n > len(world.group1.watch_events()) / 2,
-        "An event may last exactly the runtime, a live title has no limit, and a title may be watched twice."
-        " And a count of 0 is still a row.": bool,
+        "An event may last exactly the runtime, and a title may be watched twice.": lambda n: n > 1,
+        "A live title has no runtime, and so no limit. And if the query counts, a count of 0 is still a row.": bool,
     }  # fmt: skip
     test = SingularTest(project, RUNTIME_TEST, (EVENTS, CATALOG), causes)
 

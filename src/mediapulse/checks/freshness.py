@@ -49,17 +49,17 @@ class Freshness:
         for age, expected in ages.items():
             outcome = self._at(sandbox, newest + age)
             if (seen := plain(outcome.rows[0]["max_loaded_at"])) != newest:
-                times = [name for name, kind in table.columns.items() if kind == "timestamp" or name.endswith("_at")]
-                twin = [name for name in times if str(seen) in {str(row[name]) for row in table} and name != column]
+                others = [name for name in table.columns if name != column]
+                twin = [name for name in others if str(seen) in {str(row[name]) for row in table}]
                 raise Failure(self._wrong_time(newest, seen, twin))
             rows.append({"since the load": _spoken(age), "expected": SHOWN[expected], "got": SHOWN[outcome.status]})
         if wrong := [row for row in rows if row["expected"] != row["got"]]:
-            limit = "warn_after" if wrong[0] in rows[:2] and wrong[0]["got"] != "error" else "error_after"
+            limits = dict.fromkeys("`warn_after`" if row in rows[:2] else "`error_after`" for row in wrong)
             raise Failure(
                 paragraphs(
                     f"The freshness of {self.name} is wrong at {len(wrong)} of {len(rows)} settings of the clock.",
                     grid(list(rows[0]), [("", row) for row in rows]),
-                    f"Look at the `{limit}` that applies to this table: its count, and its period.",
+                    f"Look at this table's {' and '.join(limits)}, set here or inherited: the count, and the period.",
                 )
             )
 

@@ -8,6 +8,7 @@ from typing import Any
 from mediapulse.checks.lesson import grid, paragraphs
 from mediapulse.checks.model import Model
 from mediapulse.engine.diff import Diff, kind, same
+from mediapulse.engine.problems import nearest
 from mediapulse.engine.reader import Reader
 from mediapulse.engine.sandbox import Sandbox, Stopped
 from mediapulse.errors import Failure
@@ -21,6 +22,8 @@ class Macro:
 
     def __init__(self, project: Reader, name: str) -> None:
         self.project, self.name = project, name
+        if not project.find(name, "macro") and (near := nearest(name, (m.name for m in project.nodes("macro")), 0.85)):
+            raise Failure(f"The project has no macro called {name}. There is one called {near}: is that a typo?")
         self.node = project.node(name, "macro")
 
     @cached_property
@@ -33,19 +36,13 @@ class Macro:
         Calls share one sandbox, so make them all before building a model.
         """
         types = Table.of(columns, []).columns
-        selects = (
-            f"select {number} as case_number, "
-            + ", ".join(
-                f"cast({_literal(v)} as {t}) as {n}" for (n, t), v in zip(types.items(), case[:-1], strict=True)
-            )
-            for number, case in enumerate(cases)
-        )
+        values = ", ".join(f"({', '.join(map(_literal, case[:-1], types.values()))})" for case in cases)
         compiled = ""
         try:
             # The words after the call share its line, as they would in a model.
             sql = self._sandbox.call("render", f"{call} as result")
             compiled = f"  {call} compiles to:\n" + _indented(sql.removesuffix(" as result"))
-            got = self._sandbox.query(f"select {sql}\nfrom ({' union all '.join(selects)}) order by case_number")
+            got = self._sandbox.query(f"select {sql}\nfrom (values {values}) as cases({', '.join(types)})")
         except Stopped:
             raise
         except Failure as failure:
@@ -68,6 +65,22 @@ class Macro:
             if None not in (want, have) and kind(want) != kind(have):
                 headline = f"{call} gives {kind(have)}, but should give {kind(want)}."
             raise Failure(paragraphs(headline, grid(list(wrong[0]), [("", row) for row in wrong]), compiled, cause))
+
+    def caller(self, name: str) -> Model:
+        """A model that should call the macro. If it does not run, the failure says how a call is written."""
+        model = Model(self.project, self.project.node(name, "model"))
+        try:
+            model.rows()
+        except Stopped:
+            raise
+        except Failure as failure:
+            advice = (
+                f"A call goes between {{{{ and }}}}, with each piece of SQL or text in one pair of quotes:"
+                f" {{{{ {self.name}('a_column') }}}}. Without them, Jinja looks for a variable and pastes nothing."
+                f" `dbt compile -s {name}` shows the SQL that was written."
+            )
+            raise Failure(paragraphs(str(failure), advice if self.name in model.node.code else "")) from None
+        return model
 
     def computes(self, model: Model, key: str, columns: Sequence[str], marker: str) -> None:
         """With the macro changed to return `marker`, which is SQL, each of the model's columns follows."""
@@ -92,8 +105,9 @@ class Macro:
             )
 
 
-def _literal(value: Any) -> str:
-    return "null" if value is None else "'" + str(value).replace("'", "''") + "'"
+def _literal(value: Any, sql_type: str) -> str:
+    text = "null" if value is None else "'" + str(value).replace("'", "''") + "'"
+    return f"cast({text} as {sql_type})"
 
 
 def _indented(sql: str, most: int = 12) -> str:

@@ -91,6 +91,11 @@ def _advice(error: str, source: str) -> tuple[str | None, str]:
         return f"The query passed the grader's limit of time or memory and was stopped. {ENDLESS}", ""
     if re.search(r"Permission Error|configuration has been locked|disabled (by|through) configuration", error):
         return "Graded SQL may not read or write files, load extensions or change settings.", ""
+    if "expected token ':', got '}'" in error:
+        return "Braces do not nest. Inside {{ }} or {% %}, write a variable's name bare, and text in quotes.", ""
+    if re.search(r"unsupported operand type.* 'str'", error):
+        advice = "Jinja tried to do the arithmetic itself. To hand it to SQL, quote the whole expression: 'a - b'."
+        return advice, r"""['"]\s*[-+*/]|[-+*/]\s*['"]"""
     if "'NoneType' object" in error and (found := re.search(r"""\bvar\(\s*['"](\w+)['"]\s*\)""", source)):
         advice = "Unless it is set under `vars:` in dbt_project.yml, var() needs a default as its second argument."
         return f"{error}\nDoes the var {found[1]} have a value? {advice}", rf"\bvar\(\s*.{found[1]}"

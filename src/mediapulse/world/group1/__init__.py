@@ -187,7 +187,9 @@ class Streaming(Slice):
             return md5(f"{row['user_id']}-{row['event_id']}".encode(), usedforsecurity=False).hexdigest()
 
         rows = (row | {"watch_event_key": key(row)} for row in self.watch_events(day))
-        return Table.of(f"watch_event_key varchar, {EVENT}", rows)
+        # A failure shows the first few columns of an input, so those that the marts read come first.
+        shown_first = ("user_id", "content_id", "device_type", "watch_seconds", "event_id", "watched_at")
+        return Table.of(f"watch_event_key varchar, {EVENT}", rows).select(*shown_first, "watch_event_key")
 
     @model
     def stg_helpdesk__exit_surveys(self, day: int) -> Table:
