@@ -1,8 +1,10 @@
-"""Group 1's traps are in the data for every seed, on the first day and on the graded one."""
+"""Group 1's traps are in the data for every seed, on the first day and on the graded one.
+And a slip in its sources costs no other step."""
 
 from collections import Counter
 from datetime import timedelta
 
+import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
@@ -60,3 +62,21 @@ def test_every_day_has_a_fresh_load_that_is_hours_newer_than_its_events(seed):
             loaded = max(row["_loaded_at"] for row in table)
             assert timedelta(0) < clock(day) - loaded < timedelta(hours=6)
         assert loaded - max(row["watched_at"] for row in world.watch_events(day)) > timedelta(hours=6)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "says"),
+    [
+        ("26, period: hour", "26, period: hours", "_streaming__sources.yml:7: write `warn_after"),
+        ("{count: 48, period: hour}", "48 hours", "_streaming__sources.yml:8: write `error_after"),
+        ("freshness: null", "freshness: false", "`freshness: null`"),
+        ("count: 26", "count: many", "_streaming__sources.yml"),
+    ],
+)
+def test_a_threshold_that_dbt_refuses_costs_only_the_steps_on_its_file(old, new, says, grader, solved):
+    path = "models/staging/streaming/_streaming__sources.yml"
+    solved[path] = solved[path].replace(old.encode(), new.encode())
+    steps = grader.course.select(["group1/sources", "group1/freshness", "group1/catalog"])
+    sources, freshness, catalog = grader.grade(solved, steps).steps
+    assert (sources.status, freshness.status, catalog.status) == ("failed", "blocked", "passed")
+    assert says in sources.message

@@ -9,6 +9,7 @@ from dataclasses import dataclass, fields
 from functools import cache
 from itertools import count
 from pathlib import Path
+from traceback import walk_tb
 from typing import Any, ClassVar
 
 from dbt.adapters.factory import get_adapter, register_adapter, reset_adapters
@@ -220,6 +221,9 @@ class Parser:
         by_name = [path for name in models for path in self.on_disk if path.endswith(f"/{name}.sql")]
         if "cycle" in message:
             by_name.sort(key=lambda path: ("stg_" not in path, path))
+        # Sources are put together after every file has been read, and an error there names none.
+        sources = [frame.f_locals.get("unpatched") for frame, _ in walk_tb(error.__traceback__)]
+        by_name += [source.original_file_path.replace("\\", "/") for source in sources if source]
         return next(iter([*overriding, *filter(None, [self.at]), *reversed(named), *by_name, ""]))
 
 

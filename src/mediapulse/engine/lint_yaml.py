@@ -142,9 +142,22 @@ def _mistakes(node: yaml.Node | None, level: str, visited: set[int]) -> Iterator
             yield line, mistake
         elif key in ("data_tests", "tests") and level != "file":
             yield from _test_mistakes(value, line, level == "column", visited)
+        elif key in ("warn_after", "error_after") and level == "freshness" and not _is_threshold(value):
+            yield line, f"write `{key}: {{count: 12, period: hour}}`: a whole number, and minute, hour or day."
+        elif key == "freshness" and value.tag.endswith(":bool"):
+            yield line, "freshness is not true or false. Give it thresholds, or turn it off with `freshness: null`."
         elif key in BELOW and key in known:
             yield from _mistakes(value, BELOW[key], visited)
         seen.add(key)
+
+
+def _is_threshold(node: yaml.Node) -> bool:
+    """A part may be left out, since a table's threshold is merged with its source's."""
+    if not isinstance(node, yaml.MappingNode):
+        return str(node.tag).endswith(":null")
+    period = _get(node, "period")
+    text = str(period.value) if period and not period.tag.endswith(":null") else "day"
+    return text in ("minute", "hour", "day") or "{{" in text
 
 
 def _test_mistakes(tests: yaml.Node, line: int, on_column: bool, visited: set[int]) -> Iterator[tuple[int, str]]:
