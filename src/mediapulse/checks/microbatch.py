@@ -22,7 +22,7 @@ class Microbatch(Model):
         node = project.find(name, "model")
         if not node or project.is_stand_in(node):
             raise project.missing(name, "model")
-        flag = f"--vars '{{{switch}: true}}'"
+        flag = f'--vars "{{{switch}: true}}"'
         if node.enabled:
             raise Failure(
                 f"{name} is enabled in a plain `dbt build`. Without a window, microbatch runs a batch for every day"

@@ -84,11 +84,15 @@ class Model:
         given: Given | None = None,
         tolerance: Mapping[str, float] | None = None,
         when: str = "",
+        evidence: Given | None = None,
     ) -> None:
-        """It builds exactly these rows. `when` opens the message, as in "With the seed changed, "."""
+        """It builds exactly these rows. `when` opens the message, as in "With the seed changed, ".
+
+        The example quotes `evidence` in place of the inputs, where no single input row explains a result.
+        """
         got, inputs = self.built(day, given)
         if diff := Diff(expected, got, [key] if isinstance(key, str) else key, tolerance):
-            message = lesson(self.name, diff, inputs, causes, when)
+            message = lesson(self.name, diff, evidence or inputs, causes, when)
             if self.node.kind == "seed":
                 message = paragraphs(Sandbox(self.project).seed_mistake(self.node), message)
             raise Failure(message)

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections import Counter
 
 from mediapulse.engine.problems import place
@@ -47,6 +48,8 @@ def diagnose(path: str, content: bytes, delimiter: str) -> str | None:
             return at(number, f"this line has {len(row)} of the {len(header)} values that the header promises.")
         if any(cell != cell.strip() for cell in row):
             return at(number, "dbt keeps the spaces around a value (shown as ·), so it matches nothing. Delete them.")
+        if any(re.fullmatch(r"-?[\d.]+%|[$€£]-?[\d.]+", cell) for cell in row):
+            return at(number, "DuckDB cannot load a number with a percent sign or a currency sign. Write it plain.")
     if not all(header):
         return at(1, "a column has no name. Delete the spare separator at the end of each line.")
     return None
