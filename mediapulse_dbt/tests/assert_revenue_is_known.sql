@@ -1,0 +1,4 @@
+-- A NULL amount drops out of every sum without a trace.
+select *
+from {{ ref('revenue_by_content') }}
+where allocated_dollars = null or commission_dollars = null
