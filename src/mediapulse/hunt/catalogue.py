@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import yaml
 
@@ -40,6 +41,7 @@ class Group:
     leave_out: list[str]
     keep_tests: list[str]  # files whose tests no bug can trip
     made_up: list[str]
+    tolerance: dict[str, float]
     room: dict[str, int]  # how many bugs it is sure to have room for, by difficulty
     pages: list[Page]
     own: Files  # what only hunts have
@@ -58,7 +60,8 @@ def groups() -> dict[str, Group]:
 
 def _group(name: str) -> Group:
     own = files.read(FOLDER / name)
-    settings = {"leave_out": [], "keep_tests": [], "made_up": []} | tomllib.loads(own.pop("group.toml").decode())
+    settings: dict[str, Any] = {"leave_out": [], "keep_tests": [], "made_up": [], "tolerance": {}}
+    settings |= tomllib.loads(own.pop("group.toml").decode())
     pages = [Page(page, **entry) for page, entry in settings.pop("pages").items()]
     tests: dict[str, dict[str, str]] = {}
     for path in [path for path in own if path.startswith("tests/")]:

@@ -75,7 +75,7 @@ class Referee:
         got = Pipeline(project, nodes, given, watched=lambda node: node.name in names).rows
 
         expected = right[ticket.mart][LAST_DAY]
-        in_mart = Diff(expected, got[ticket.mart][LAST_DAY], list(expected.columns)[:1])
+        in_mart = Diff(expected, got[ticket.mart][LAST_DAY], list(expected.columns)[:1], self.hunt.tolerance)
         if not all(self.agree(right[cause], got[cause]) for cause in ticket.bug.causes):
             if in_mart:
                 advice = "Follow the figure upstream, to the first model whose rows are wrong."
@@ -99,7 +99,8 @@ class Referee:
                 )
 
     def agree(self, right: Days, got: Days) -> bool:
-        return not any(Diff(self._comparable(right[d]), self._comparable(got[d])) for d in right.keys() & got.keys())
+        pairs = ((self._comparable(right[day]), self._comparable(got[day])) for day in right.keys() & got.keys())
+        return not any(Diff(*pair, tolerance=self.hunt.tolerance) for pair in pairs)
 
     def _comparable(self, table: Table) -> Table:
         """A made-up key counts only for how many rows share it."""

@@ -69,7 +69,9 @@ class Draw:
 
     def of(self, tickets: list[Ticket], difficulty: str, team: str = "") -> Hunt:
         made_up = [column for group in self.groups for column in group.made_up]
-        return Hunt(self.seed, difficulty, [g.id for g in self.groups], team, tickets, self.builds.clean, made_up)
+        tolerance = {column: most for group in self.groups for column, most in group.tolerance.items()}
+        names = [group.id for group in self.groups]
+        return Hunt(self.seed, difficulty, names, team, tickets, self.builds.clean, made_up, tolerance)
 
     def _has_room(self, wanted: list[bool]) -> bool:
         room = {far: {bug.path for bug in self.bugs if self.pages_for(bug, far)} for far in (True, False)}

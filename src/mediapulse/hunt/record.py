@@ -53,6 +53,7 @@ class Hunt:
     tickets: list[Ticket] = field(repr=False)
     clean: dict[str, str] = field(repr=False)  # the dbt project before the bugs were planted
     made_up: list[str] = field(repr=False)  # columns such as surrogate keys, whose values are anybody's choice
+    tolerance: dict[str, float] = field(repr=False)  # for columns that the handbook allows to be rounded
 
     def __hash__(self) -> int:
         return hash(self.label)
