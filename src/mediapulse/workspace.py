@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import count
 from pathlib import Path
 
@@ -13,6 +13,8 @@ from mediapulse.files import PROJECT, Files
 from mediapulse.hunt import record
 
 COPIED = ("exercises", "solutions", "grader", "notebooks", "docs", "data/raw")
+FOR_MENTORS = ("solutions/", "docs/mentors/")
+TEMPLATES = Path(__file__).parent / "templates"
 
 
 @dataclass(frozen=True)
@@ -97,16 +99,29 @@ def find_project(folder: Path) -> Path:
     raise Refusal(f"{folder} is not a dbt project: neither it nor {PROJECT}/ in it holds a dbt_project.yml.")
 
 
-def contents(solved: bool = False) -> Files:
+def course_files(root: Path, trainee: bool = False) -> Files:
+    """The course as a workspace or the installed package holds it."""
+    content = {name: (BUNDLE / name).read_bytes() for name in ("checklist.md", "LICENSE", ".gitignore")}
+    for folder in COPIED:
+        found = files.read_all(root / folder).items()
+        content |= {f"{folder}/{path}": text for path, text in found if not f"/{path}".count("/.")}
+    return {path: text for path, text in content.items() if not (trainee and path.startswith(FOR_MENTORS))}
+
+
+@cache
+def _installer() -> Files:
+    """What trainees and the GitHub workflow install MediaPulse from. It holds no solutions."""
+    from mediapulse import wheel
+
+    name, content = wheel.build(course_files(BUNDLE, trainee=True))
+    return {f"install/{name}": content}
+
+
+def contents(solved: bool = False, trainee: bool = False) -> Files:
     """Every file of a new workspace, from the installed package."""
     project = Course.load(BUNDLE).solved_project() if solved else files.starter()
     content = {f"{PROJECT}/{path}": text for path, text in project.items()}
-    for folder in COPIED:
-        found = files.read_all(BUNDLE / folder).items()
-        content |= {f"{folder}/{path}": text for path, text in found if not f"/{path}".count("/.")}
-    for name in ("checklist.md", "LICENSE", ".gitignore"):
-        content[name] = (BUNDLE / name).read_bytes()
-    return content | files.read_all(Path(__file__).parent / "templates" / "workspace")
+    return content | course_files(BUNDLE, trainee) | _installer() | files.read_all(TEMPLATES / "workspace")
 
 
 def create(folder: Path, content: Files) -> Workspace:

@@ -60,7 +60,7 @@ def cohort(
             raise typer.Exit(130) from None
     afresh = f"{pool.graded:,} needed a fresh run of the checks in {terms.workspace.root / 'grader'}."
     terminal.show(*run.summary(result), f"{run.headline(result)} {afresh}", f"Open {out / 'report.html'}")
-    raise typer.Exit(2 if any(team.result.having("error") for team in result.teams) else 0)
+    raise typer.Exit(2 if any(team.outcome.grader_failed for team in result.teams) else 0)
 
 
 @app.command(rich_help_panel=LEARN)
@@ -79,3 +79,20 @@ def submit(
     work = {path: text for path, text in files.read(find_project(workspace.project)).items() if path != "profiles.yml"}
     archive.save(target, {f"{files.PROJECT}/{path}": text for path, text in work.items()})
     terminal.show(f"Packed {len(work)} files into {target} ({target.stat().st_size // 1000 + 1} kB). Hand that in.")
+
+
+@app.command(rich_help_panel=TEACH)
+def gradescope(
+    selectors: Selectors = None,
+    out: Annotated[Path, typer.Option(metavar="ZIP", help="The file to write.")] = Path("autograder.zip"),
+    seed: Seed = DEFAULT_SEED,
+    run_python: RunPython = False,
+) -> None:
+    """Write an autograder to upload to a Gradescope programming assignment."""
+    from mediapulse.cohort import archive, platforms
+    from mediapulse.cohort.marking import Terms
+
+    terms = Terms(Workspace.here_or_installed(), tuple(selectors or ()), seed, run_python)
+    points = sum(step.points for step in terms.workspace.course.select(terms.selectors))
+    archive.save(out, platforms.autograder(terms), platforms.SCRIPTS)
+    terminal.show(f"Wrote {out}. Upload it to a programming assignment with {points} autograder points.")

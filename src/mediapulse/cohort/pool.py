@@ -8,6 +8,7 @@ import shutil
 import tempfile
 import threading
 import time
+import traceback
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
@@ -19,7 +20,7 @@ from mediapulse import files, last_result
 from mediapulse.cohort import marking
 from mediapulse.cohort.marking import Terms
 from mediapulse.cohort.submissions import Submission
-from mediapulse.cohort.teams import Outcome, Team
+from mediapulse.cohort.teams import OUR_FAULT, Outcome, Team
 from mediapulse.engine import worker
 from mediapulse.errors import Refusal
 from mediapulse.files import Files
@@ -45,14 +46,14 @@ class Lane:
         for _ in range(2):  # one death may be the machine's doing
             try:
                 return self._ask(project)
-            except (EOFError, OSError):
+            except (EOFError, OSError, MemoryError):
                 self.stop()
         return Outcome(problem="The grader stopped twice while it was grading this submission.")
 
     def _ask(self, project: Files) -> Outcome:
         if self.closing:
             raise CancelledError
-        if not self.process:
+        if fresh := not self.process:
             self._start()
         self.pipe.send(project)
         deadline = time.monotonic() + self.seconds
@@ -62,12 +63,14 @@ class Lane:
             if time.monotonic() > deadline:
                 return self._give_up(f"It was stopped after {self.seconds:g} seconds, the limit for one submission.")
             if worker.usage(self.process.pid)[1] > worker.MEMORY_MB * (2 if os.name == "nt" else 1):
+                if not fresh:
+                    raise MemoryError  # perhaps an earlier submission's
                 return self._give_up(f"Grading it took more than {worker.MEMORY_MB} MB of memory, and was stopped.")
         kind, value = self.pipe.recv()
         if kind == "refusal":
             raise Refusal(value)
         if kind == "crash":
-            return self._give_up(f"The grader failed on this submission. That is not the team's fault.\n\n{value}")
+            return self._give_up(f"{OUR_FAULT}\n\n{value}")
         return Outcome.from_json(value)
 
     def _give_up(self, problem: str) -> Outcome:
@@ -140,6 +143,8 @@ class Pool:
             project = submission.read()
         except Refusal as refusal:
             outcome = Outcome(problem=str(refusal))
+        except Exception:
+            outcome = Outcome(problem=f"{OUR_FAULT}\n\n{traceback.format_exc()}")
         else:
             outcome = self._outcome(submission.name, project)
         return Team(submission.name, outcome, submission.source, submission.canvas_id, submission.late)
@@ -161,7 +166,7 @@ class Pool:
             self.latest[name] = key, outcome
             self.graded += 1
             # What depends on this machine on this day is tried again by the next run.
-            passing = outcome.result.having("error") or (self.terms.trusted and outcome.result.having("skipped"))
-            if not (outcome.problem or passing):
+            unsure = outcome.result.having("error") or (self.terms.trusted and outcome.result.having("skipped"))
+            if not (outcome.problem or unsure):
                 files.replace(path, json.dumps(outcome.to_json()).encode())
         return outcome

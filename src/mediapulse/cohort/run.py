@@ -4,7 +4,7 @@ import re
 import time
 from concurrent.futures import Future, as_completed, wait
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 from textwrap import shorten
@@ -25,52 +25,63 @@ class Run:
     path: Path
     out: Path
     people: list[Person]
+    busy: dict[str, Future[Team]] = field(default_factory=dict)
+    known: dict[str, Team] = field(default_factory=dict)
+    locked: str = ""  # what to do about files that could not be replaced
 
     def once(self) -> Cohort:
         with ExitStack() as cleanup:
             found = submissions.find(self.path, cleanup, self.out.resolve())
             if not found:
                 raise Refusal(f"{self.path} holds no submissions. Each is a folder or a zip with a dbt project in it.")
-            cleanup.push(self.pool)  # on Ctrl-C it must stop before the zips close
             with terminal.progress("Grading", len(found)) as advance:
                 teams = []
                 for future in as_completed([self.pool.submit(submission) for submission in found]):
                     teams.append(future.result())
                     advance()
         cohort = self._cohort(teams)
-        if locked := self._publish(cohort, live=False):
-            raise Refusal(f"{locked} Then run this again: nothing needs grading twice.")
+        self._publish(cohort, live=False)
+        if self.locked:
+            raise Refusal(f"{self.locked} Then run this again: nothing needs grading twice.")
         return cohort
 
     def watch(self) -> Cohort:
         """Until Ctrl-C. A team that is slow to grade keeps its last result meanwhile, and holds up no other."""
-        busy: dict[str, Future[Team]] = {}
-        known: dict[str, Team] = {}
-        shown, locked = None, ""
+        shown, said = None, ""
         try:
             while True:
-                started = time.monotonic()
-                with ExitStack() as cleanup:
-                    found = {s.name: s for s in submissions.find(self.path, cleanup, self.out.resolve())}
-                    busy |= {name: self.pool.submit(s) for name, s in found.items() if name not in busy}
-                    # What is inside a zip can be read only while that is open.
-                    zipped = any(not isinstance(item, Path) for s in found.values() for item in s.listing.values())
-                    cleanup.push(lambda kind, *_: self.pool.__exit__() if kind else None)
-                    wait(busy.values(), None if zipped else PAUSE)
-                known |= {name: busy.pop(name).result() for name in list(busy) if busy[name].done()}
-                waiting = Outcome(problem="It is waiting for its turn.")
-                cohort = self._cohort([known.get(name) or Team(name, waiting, s.source) for name, s in found.items()])
-                if cohort != shown or locked:
-                    before, locked = locked, self._publish(cohort, live=True, tidy=not busy)
-                    if cohort != shown or locked != before:
-                        terminal.show(f"{datetime.now():%H:%M:%S}  {headline(cohort)} {locked}".strip())
+                try:
+                    cohort = self._cohort(self._look())
+                except (Refusal, OSError) as error:  # such as a download that is half replaced
+                    if not shown:
+                        raise
+                    news = f"{error} Trying again."
+                else:
+                    if cohort != shown or self.locked:
+                        self._publish(cohort, live=True, tidy=not self.busy)
                     shown = cohort
-                time.sleep(max(0.0, started + PAUSE - time.monotonic()))
+                    news = f"{headline(cohort)} {sum(t.result.points for t in cohort.teams):,} points. {self.locked}"
+                if news != said:
+                    terminal.show(f"{datetime.now():%H:%M:%S}  {news}".strip())
+                said = news
+                time.sleep(PAUSE)
         except KeyboardInterrupt:
             if not shown:
                 raise
             self._publish(shown, live=False, tidy=False)
             return shown
+
+    def _look(self) -> list[Team]:
+        """Send every submission that is not being graded to the pool, and take what is ready."""
+        with ExitStack() as cleanup:
+            found = {s.name: s for s in submissions.find(self.path, cleanup, self.out.resolve())}
+            self.busy |= {name: self.pool.submit(s) for name, s in found.items() if name not in self.busy}
+            # What is inside a zip can be read only while that is open.
+            zipped = any(not isinstance(item, Path) for s in found.values() for item in s.listing.values())
+            wait(self.busy.values(), None if zipped else PAUSE)
+        self.known |= {name: self.busy.pop(name).result() for name in list(self.busy) if self.busy[name].done()}
+        waiting = Outcome(problem="It is waiting for its turn.")
+        return [self.known.get(name) or Team(name, waiting, s.source) for name, s in found.items()]
 
     def _cohort(self, teams: list[Team]) -> Cohort:
         teams, warnings = roster.match(sorted(teams, key=_order), self.people) if self.people else (teams, [])
@@ -81,11 +92,11 @@ class Run:
         warnings += hunts.doubts(sorted(teams, key=_order), self.pool.terms.hunts)
         return Cohort(self.pool.terms.course, sorted(teams, key=_order), warnings)
 
-    def _publish(self, cohort: Cohort, live: bool, tidy: bool = True) -> str:
+    def _publish(self, cohort: Cohort, live: bool, tidy: bool = True) -> None:
         locked = folder.publish(cohort, self.out, live)
         if tidy:
             self.pool.forget_the_rest()
-        return f"Could not replace {', '.join(locked)} in {self.out}. Close what has it open." if locked else ""
+        self.locked = f"Could not replace {', '.join(locked)} in {self.out}. Close what has it open." if locked else ""
 
 
 def _order(team: Team) -> tuple[str, str]:

@@ -8,6 +8,8 @@ from typing import Any
 from mediapulse.course import Course
 from mediapulse.results import Result, StepResult
 
+OUR_FAULT = "The grader failed on this submission. That is not the team's fault."
+
 
 @dataclass(frozen=True)
 class Person:
@@ -30,6 +32,10 @@ class Outcome:
     problem: str = ""  # why it could not be graded
     not_started: tuple[str, ...] = ()  # open steps whose files are still as shipped
     hunt: str = ""  # which bug hunt it was graded as
+
+    @property
+    def grader_failed(self) -> bool:
+        return self.problem.startswith(OUR_FAULT) or bool(self.result.having("error"))
 
     def to_json(self) -> dict[str, Any]:
         return self.result.to_json() | {"problem": self.problem, "not_started": self.not_started, "hunt": self.hunt}
