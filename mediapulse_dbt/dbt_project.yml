@@ -13,3 +13,5 @@ models:
       +materialized: view
     marts:
       +materialized: table
+      billing:
+        +schema: finance

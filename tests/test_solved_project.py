@@ -38,7 +38,12 @@ def test_the_shipped_project_parses_without_a_warning(cli, workspace):
 def test_sqlfluff_finds_nothing(cli, solved_workspace):
     project = solved_workspace.project
     settings = (BUNDLE / ".sqlfluff").read_text()
-    macros = "apply_dbt_builtins = True\nload_macros_from_path = macros"
+    macros = (
+        "apply_dbt_builtins = True\nload_macros_from_path = macros,dbt_packages/pulse_utils/macros\n"
+        "[sqlfluff:templater:jinja:context]\ntarget = {'name': 'dev'}"
+    )
+    for model in project.glob("models/**/*.sql"):  # this templater has no namespaces
+        model.write_bytes(model.read_bytes().replace(b"pulse_utils.", b""))
     (project / ".sqlfluff").write_text(settings.replace("apply_dbt_builtins = True", macros))
     for generic in project.glob("tests/generic"):  # templates, not SQL
         shutil.rmtree(generic)

@@ -30,6 +30,8 @@ def findings(workspace: Workspace, grader: Grader) -> Iterator[Finding]:
     for name in (prefix + name for name in STEERING for prefix in ("DBT_", "DBT_ENGINE_")):
         if name in os.environ:
             yield "failed", f"{name} is set. Grading ignores it, but your own dbt commands will not: unset it."
+    if _restore_packages(workspace):
+        yield "passed", "Files were missing from dbt_packages/, which `dbt deps` empties. They are back."
     manifest = None
     try:
         manifest = grader.parse(files.read(workspace.project))
@@ -48,6 +50,14 @@ def findings(workspace: Workspace, grader: Grader) -> Iterator[Finding]:
             yield from _stale_tables(workspace, grader, manifest)
     except Refusal as refusal:
         yield "failed", str(refusal)
+
+
+def _restore_packages(workspace: Workspace) -> bool:
+    """Writes only what is missing, so there is nothing to back up."""
+    vendored = {path: content for path, content in files.starter().items() if path.startswith("dbt_packages/")}
+    missing = {path: content for path, content in vendored.items() if not (workspace.project / path).exists()}
+    files.write(workspace.project, missing)
+    return bool(missing)
 
 
 def _dbt_on_path() -> Finding:

@@ -19,8 +19,10 @@ from dbt.compilation import Linker
 from dbt.config.runtime import RuntimeConfig
 from dbt.context.providers import generate_runtime_macro_context
 from dbt.contracts.graph.manifest import Manifest
+from dbt.exceptions import AmbiguousAliasError
 from dbt.flags import set_flags
 from dbt.mp_context import get_mp_context
+from dbt.parser.base import RelationUpdate
 from dbt.parser.manifest import ManifestLoader, _check_resource_uniqueness
 from dbt_common.behavior_flags import BehaviorFlagRendered
 from dbt_common.events.event_manager_client import get_event_manager
@@ -34,6 +36,7 @@ PROFILE = """
 mediapulse:
   outputs:
     dev: &dev {{type: duckdb, path: {name}.duckdb, schema: main, threads: 1}}
+    preview: {{<<: *dev, schema: preview}}  # not in the trainee's profile: stands for any future target
     prod: {{<<: *dev, schema: prod}}
 """
 KEPT_PARSES = 6
@@ -204,7 +207,13 @@ class Parser:
             Linker().link_graph(manifest)  # finds cycles
         except Exception as error:
             raise Fault(str(error), self._blame(error)) from None
+        naming = manifest.find_generate_macro_by_name("schema", config.project_name)
         for node in manifest.nodes.values():
+            # dbt accepts this, and then can build nothing: the macro must go, or every step would fail.
+            if naming and naming.package_name not in BUILT_IN and len(node.schema.split()) != 1:
+                text = f"for the target {config.target_name} this gives {node.name} the schema {node.schema[:80]!r}."
+                advice = "In every case, the macro must give one name and nothing else."
+                raise Fault(f"{text} {advice}", naming.original_file_path.replace(os.sep, "/"))
             if ".." in Path(node.path).parts or Path(node.path).is_absolute() or re.search(r"[/\\]", node.name):
                 raise Fault(f"The name {node.name!r} is a path. Use a plain name.", node.original_file_path)
         return manifest
@@ -215,7 +224,7 @@ class Parser:
         named = sorted(
             (p for p in self.on_disk if re.search(rf"(?<![\w-]){re.escape(p)}\b", message)), key=message.rfind
         )
-        overriding = [path for path in named if re.search(rf"in macro generate_\w+_name \({re.escape(path)}", message)]
+        overriding = self._setting_files(error)
         # Some errors name only models. In a cycle, the staging model is the likeliest to point the wrong way.
         models = re.findall(r"\bmodel\.\w+\.(\w+)", message)
         by_name = [path for name in models for path in self.on_disk if path.endswith(f"/{name}.sql")]
@@ -225,6 +234,19 @@ class Parser:
         sources = [frame.f_locals.get("unpatched") for frame, _ in walk_tb(error.__traceback__)]
         by_name += [source.original_file_path.replace("\\", "/") for source in sources if source]
         return next(iter([*overriding, *filter(None, [self.at]), *reversed(named), *by_name, ""]))
+
+    def _setting_files(self, error: Exception) -> list[str]:
+        """dbt names the model at hand, when the fault is with whatever chose its schema, group or alias."""
+        callers = [frame.f_locals.get("self") for frame, _ in walk_tb(error.__traceback__)]
+        if naming := next((caller for caller in callers if isinstance(caller, RelationUpdate)), None):
+            pattern = rf"macro\s+generate_{naming.component}_name\b"
+        elif found := re.search(r"Invalid group '(.+?)'", str(error)):
+            pattern = rf"""\bgroup['"]?\s*[:=]\s*['"]?{re.escape(found[1])}\b"""
+        elif isinstance(error, AmbiguousAliasError):
+            pattern = rf"""\balias['"]?\s*[:=]\s*['"]?{re.escape(error.node_1.alias)}\b"""
+        else:
+            return []
+        return [path for path, text in self.on_disk.items() if "/" in path and re.search(pattern.encode(), text)]
 
 
 def summary(manifest: Any) -> list[Node]:

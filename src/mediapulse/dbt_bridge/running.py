@@ -124,6 +124,12 @@ class Bench:
         """Change a node's SQL without a new parse. Its refs and config must stay the same."""
         self._edit(node_id).raw_code = code
 
+    def rewrite_macro(self, macro_id: str, code: str) -> None:
+        """Change a macro's text without a new parse, until this bench is closed or switched."""
+        macro = vars(self.manifest.macros[macro_id])  # in place, since dbt keeps several indexes of macros
+        self.undo.append((macro, "macro_sql", macro["macro_sql"]))
+        macro["macro_sql"] = code
+
     def run(self, node_id: str, full_refresh: bool = False, window: tuple[datetime, datetime] | None = None) -> None:
         """Build one node. `window` is --event-time-start and --event-time-end."""
         node = self._copy(node_id)

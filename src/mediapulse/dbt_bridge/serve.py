@@ -34,13 +34,14 @@ class Server:
         from dbt.tracking import do_not_track
         from dbt_common.context import set_invocation_context
 
-        from mediapulse.dbt_bridge import guards, parsing, reach, running
+        from mediapulse.dbt_bridge import guards, parsing, reach, running, selecting
 
         set_invocation_context(os.environ)
         do_not_track()  # which also sets `run_started_at`
         self.parsing, self.running = parsing, running
         self.replies = replies
         self.parser = parsing.Parser(scratch, lambda path: self.reply("at", path))
+        self.selections = selecting.Selections(scratch / "selections")
         self.parsed: dict[str, Any] = {}
         self.bench: running.Bench | None = None
         reach.install()
@@ -70,6 +71,15 @@ class Server:
     def switch(self, *project: Any) -> None:
         assert self.bench
         self.bench.switch(self._parsed(*project))
+
+    def selectors(self, project: tuple[Any, ...]) -> dict[str, bool]:
+        """Whether each selector is the default. Like `open`, this ends the sandbox before it."""
+        self.close()
+        return {name: bool(entry["default"]) for name, entry in self._parsed(*project).config.selectors.items()}
+
+    def select(self, project: tuple[Any, ...], name: str, before: Files, after: Files) -> list[str]:
+        self.close()
+        return self.selections.select(self._parsed(*project), name, before, after)
 
     def close(self) -> None:
         if self.bench:

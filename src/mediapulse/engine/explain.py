@@ -99,6 +99,8 @@ def _advice(error: str, source: str) -> tuple[str | None, str]:
     if "'NoneType' object" in error and (found := re.search(r"""\bvar\(\s*['"](\w+)['"]\s*\)""", source)):
         advice = "Unless it is set under `vars:` in dbt_project.yml, var() needs a default as its second argument."
         return f"{error}\nDoes the var {found[1]} have a value? {advice}", rf"\bvar\(\s*.{found[1]}"
+    if found := re.fullmatch(r"'model\.\w+\.(\w+)'", error):
+        return f"Each version of {found[1]} needs a file of its own, such as {found[1]}_v2.sql. One has none.", ""
     if found := re.search(r"'(\w+)' is undefined", error):
         advice = "Check the spelling, and that text inside {{ }} is in quotes. Hub packages are not installed here."
         return f"Jinja does not know the name {found[1]}. {advice}", rf"\b{found[1]}\b"

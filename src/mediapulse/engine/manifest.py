@@ -37,6 +37,7 @@ class Manifest:
         """Raises `Failure` if nothing can be parsed. `runaways` spares a second wait for the same file."""
         self.files, self.target, self.variables = files, target, variables or {}
         intake = Intake(files, course_models)
+        self.models_folder = intake.folders["model-paths"][0]
         macros = [content for content in intake.kept.values() if b"macro" in content]
         for _ in range(MAX_SET_ASIDE):
             parsed, self.stand_ins = intake.for_dbt()

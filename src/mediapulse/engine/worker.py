@@ -81,7 +81,7 @@ class Worker:
 
     def call(self, name: str, *arguments: Any, **options: Any) -> Any:
         """Call a method of `Server` or of its `Bench`. Raises `Fault` for what is wrong with the project."""
-        if name in ("parse", "open"):
+        if name in ("parse", "open", "selectors"):
             self.start()
         if not self.process:
             raise WorkerDied("dbt stopped unexpectedly.")

@@ -1,0 +1,286 @@
+"""Group 4: the platform team."""
+
+from mediapulse.checks import Failure, step
+from mediapulse.checks.contracts import Contract, one_value, removed, renamed, retyped, shared_key
+from mediapulse.checks.data_tests import Change, null_in, set_value
+from mediapulse.checks.generic_tests import GenericTest, Use
+from mediapulse.checks.governance import Exposure, Governed, Versions, lands_in
+from mediapulse.checks.masking import Personal, keeps_addresses, masks_addresses
+from mediapulse.checks.packages import follows_release
+from mediapulse.checks.selection import PullRequest, Selector
+from mediapulse.checks.thresholds import Thresholds
+from mediapulse.checks.unit_tests import Mutant, UnitTests
+
+SUBSCRIBERS, TICKETS = "stg_billing__subscribers", "stg_billing__tickets"
+INVOICES, REFUNDS = "stg_billing__invoices", "stg_billing__refunds"
+
+
+@step("group4/lineage")
+def test_lineage(project, world):
+    """Staging reads sources, marts read models, and no number changes."""
+    refunds = project.model(REFUNDS)
+    refunds.reads_from("billing.refunds")
+    refunds.has_rows(world.group4.stg_billing__refunds(), "refund_id")
+
+    monthly, by_country = project.model("monthly_billings"), project.model("billings_by_country")
+    for mart in (monthly, by_country):
+        for name in (name for name, node in mart.upstream().items() if node.kind == "source"):
+            raise Failure(
+                f"{mart.name} reads the source {name}, past staging.\n\n"
+                "It has to repeat staging's cleaning, and will miss the next fix that is made there."
+            )
+    monthly.reads_from(INVOICES, REFUNDS)
+    causes = {
+        "The amounts are a hundred times too small. What unit does staging hand over?":
+            lambda d: d.changed and all(0 < (g["billed"] or 0) < e["billed"] / 50 for e, g in d.changed),
+        "An invoice can have several refunds, or none, and counts once either way.": lambda d: "invoices" in d.columns,
+        "The numbers must be what they were before the change.": bool,
+    }  # fmt: skip
+    monthly.has_rows(world.group4.monthly_billings(), "billing_month", causes)
+    by_country.reads_from(INVOICES, SUBSCRIBERS)
+    causes = {"The numbers must be what they were before the change.": bool}
+    by_country.has_rows(world.group4.billings_by_country(), "country", causes)
+
+
+@step("group4/generic-test")
+def test_generic_test(project, world):
+    """within_range works with any bounds, and guards the invoices."""
+    inside = "A test returns the rows that break its rule, and this value keeps it."
+    bound, null = "A bound itself is within the range.", "A NULL is not out of range. That is not_null's job."
+    below, above = "That is below the lower bound.", "That is above the upper bound."
+    zero = "0 is a bound like any other, but Jinja's `if` takes it for false."
+    unbounded = "Where a bound is left out, there is no limit on that side."
+    test = GenericTest(project, "within_range")
+    test.behaves(
+        Use(
+            {"min_value": -2.5, "max_value": 7.5},
+            accepts={3: inside, -2.5: bound, 7.5: bound, None: null},
+            rejects={-2.501: below, 7.501: above},
+        ),
+        Use({"min_value": 0}, accepts={0: bound, 1e14: unbounded, None: null}, rejects={-0.001: zero}),
+        Use({"max_value": 0}, accepts={0: bound, -1e14: unbounded, None: null}, rejects={0.001: zero}),
+    )
+    test.is_used_on(INVOICES, "discount_pct", "amount")
+    tests = project.tests_on(INVOICES)
+    tests.catch(
+        set_value(INVOICES, "discount_pct", "-1", "a discount_pct of -1"),
+        set_value(INVOICES, "discount_pct", "101", "a discount_pct of 101"),
+        set_value(INVOICES, "amount", "-0.01", "an amount of -0.01"),
+    )
+    tests.allow(set_value(INVOICES, "amount", "99999999", "a very large amount"), null_in(INVOICES, "discount_pct"))
+
+
+@step("group4/severity")
+def test_severity(project, world):
+    """Silent up to 2 missing countries, a warning up to 10, then an error; old sign-ups do not count."""
+
+    def missing(rows, day="2025-09-01"):
+        sql = (
+            "update {this} set country = 'NL' where country is null;"
+            f" update {{this}} set country = null, signed_up_on = date '{day}'"
+            f" where rowid in (select rowid from {{this}} order by rowid limit {rows})"
+        )
+        return Change(SUBSCRIBERS, f"{rows} subscribers without a country who signed up on {day}", sql)
+
+    counts = "`warn_if` and `error_if` are each compared with the number of failing rows."
+    stops = f"{counts} `severity: warn` ignores `error_if`."
+    alarm = Thresholds(project.tests_on(SUBSCRIBERS), spotless=missing(0))
+    alarm.answer(missing(40), "fail", stops)
+    alarm.answer(missing(40, "2019-05-01"), "pass", "The old form did not ask. Keep its sign-ups out of the test.")
+    alarm.answer(missing(40, "2024-12-31"), "pass", "That was the last day of the old form.")
+    alarm.answer(missing(40, "2025-01-01"), "fail", "That was the first day of the new form.")
+    alarm.answer(missing(40, "2026-03-06"), "fail", "Every sign-up since the new form counts.")
+    for rows, status in ((1, "pass"), (2, "pass"), (3, "warn"), (10, "warn"), (11, "fail")):
+        alarm.answer(missing(rows), status, counts)
+    alarm.store(missing(40), rows=40)
+
+
+@step("group4/contract")
+def test_contract(project, world):
+    """The build stops when fct_invoices breaks a promise."""
+    invoices = project.model("fct_invoices")
+    contract = Contract(invoices)
+    promised = world.group4.fct_invoices()
+    invoices.has_rows(promised, "invoice_id", {"The rows must stay as they were, to the cent.": bool})
+    invoices.reads_from(INVOICES)
+    contract.promises(promised.columns, only=True)
+    constraint = "A data test finds this after the table is replaced. A constraint refuses it before."
+    contract.stops(
+        retyped("amount_due", "double"),
+        renamed("paid_on", "paid_at"),
+        removed("subscriber_id"),
+        *(one_value(name, "NULL", constraint) for name in ("invoice_id", "subscriber_id", "issued_on", "amount_due")),
+        shared_key("invoice_id", constraint),
+        one_value("amount_due", "-0.01", "A rule of your own about values is a constraint of the type `check`."),
+    )
+
+
+@step("group4/unit-tests")
+def test_unit_tests(project, world):
+    """The unit tests pass on late_fees, and fail on each wrong version of it."""
+    edge = "An off-by-one shows only at the edge. Give it a row on each side."
+    rule = "Each rule needs a row in `given` that only this rule decides, and the column that it decides in `expect`."
+    UnitTests(project, "models/marts/billing/late_fees.sql").catch(
+        Mutant("unpaid invoices get a row", "invoices.paid_on is not null", "true", rule),
+        Mutant("an early payment gets a negative days_late", "paid_on), 0)", "paid_on), -9999)", rule),
+        Mutant("the days of grace end a day early", "<= 7", "<= 6", edge),
+        Mutant("the days of grace last a day longer", "<= 7", "<= 8", edge),
+        Mutant("the fee is a flat 5.00", "amount * 0.10", "5", rule),
+        Mutant("the fee has no ceiling", "0.10, 5)", "0.10, 99999999)", rule),
+        Mutant("students pay the fee too", "plan = 'student_monthly'", "false", rule),
+    )
+
+
+@step("group4/versions")
+def test_versions(project, world):
+    """v2 is the latest, while v1 keeps its columns, its table and its reader."""
+    versions = Versions(project, "dim_subscribers", latest=2)
+    old, new = versions.model(1), versions.model(2)
+    old.has_rows(world.group4.dim_subscribers_v1(), "subscriber_id", {"Version 1 must not change at all.": bool})
+    causes = {"The period is the last word of the plan. A tier can have several.": lambda d: d.changed}
+    new.has_rows(world.group4.dim_subscribers_v2(), "subscriber_id", causes)
+    if "plan" in new.rows().columns:
+        raise Failure("Version 2 still has the column plan. Its readers would start to rely on it.")
+    versions.keep_tables({1: "dim_subscribers", 2: "dim_subscribers_v2"})
+    reader = project.model("plan_mix")
+    versions.pin(reader, 1)
+    reader.has_rows(world.group4.plan_mix(), "plan")
+
+
+@step("group4/access")
+def test_access(project, world):
+    """Finance's working model is private, marketing reads the public one, and the dashboard is declared."""
+    offers = project.model("upgrade_offers")
+    Governed(project, "int_credit_checks").has(group="finance", access="private")
+    Governed(project, "subscriber_balances").has(group="finance", access="public")
+    Governed(project, "upgrade_offers").is_outside("finance")
+    offers.reads_from("subscriber_balances")
+    causes = {
+        "An open invoice can be for 0.00, so a balance of 0 does not show that there is none.":
+            lambda d: d.extra and not d.missing and len(d.extra) < 3,
+        "The same subscribers must get the offer as before.": bool,
+    }  # fmt: skip
+    offers.has_rows(world.group4.upgrade_offers(), "subscriber_id", causes)
+    Exposure(project, "collections_dashboard").has(kind="dashboard", reads=("subscriber_balances", "monthly_billings"))
+
+
+@step("group4/schemas")
+def test_schemas(project, world):
+    """In prod the billing marts land in `finance`. Nothing else moves, in any target."""
+    if not project.find("generate_schema_name", "macro"):
+        problems = [problem.message for problem in project.problems("generate_schema_name")]
+        raise Failure([*problems, "The project has no macro called generate_schema_name yet, so dbt uses its own."][0])
+    neighbours = {
+        "marts/billing/next_billing_mart.sql": "select 1 as id",
+        "staging/billing/next_billing_staging.sql": "select 1 as id",
+        "marts/jobs/another_teams_mart.sql": "select 1 as id",
+        "marts/jobs/another_teams_report.sql": "{{ config(schema='reports') }} select 1 as id",
+        "marts/jobs/another_teams_history.yml": "snapshots: [{name: another_teams_snapshot, relation:"
+        " ref('another_teams_mart'), config: {schema: snapshots, unique_key: id, strategy: check, check_cols: all}}]",
+    }
+    added = {project.manifest.models_folder + path: text.encode() for path, text in neighbours.items()}
+    shared = "If two people build into one schema, they overwrite each other. Outside prod, keep dbt's default."
+    others = "The macro names the schema of every node in the project. For all others, keep dbt's default."
+    for target, own in (("prod", "prod"), ("dev", "main"), ("preview", "preview")):
+        parsed = project.variant(added, target)
+        marts = ("finance", "By default dbt puts the target's schema in front of a custom one.")
+        for name in ("fct_invoices", "next_billing_mart"):
+            lands_in(parsed, name, *(marts if target == "prod" else (f"{own}_finance", shared)))
+        lands_in(parsed, "next_billing_staging", own, others)
+        lands_in(parsed, "another_teams_mart", own, others)
+        lands_in(parsed, "another_teams_report", f"{own}_reports", others)
+        lands_in(parsed, "another_teams_snapshot", f"{own}_snapshots", others)
+
+
+@step("group4/masking")
+def test_masking(project, world):
+    """Only prod sees addresses. Elsewhere, masks match exactly where the addresses do."""
+    models = {
+        SUBSCRIBERS: Personal(world.group4.stg_billing__subscribers(), "subscriber_id", ("email", "invoice_email")),
+        TICKETS: Personal(world.group4.stg_billing__tickets(), "ticket_id", ("email",)),
+    }
+    masks_addresses(project, models)
+    keeps_addresses(project.variant(target="prod"), models)
+    masks_addresses(project.variant(target="preview"), models)
+
+
+@step("group4/slim-ci")
+def test_slim_ci(project, world):
+    """The selector picks what a pull request changed and all that follows it, with their tests."""
+    tested = "models: [{name: %s, columns: [{name: id, data_tests: [not_null]}]}]"
+    production = {
+        "dbt_project.yml": "{name: mediapulse, profile: mediapulse}",
+        "macros/tax_rate.sql": "{% macro tax_rate() %} 0.21 {% endmacro %}",
+        "seeds/plans.csv": "id\n1\n",
+        "models/staging/stg_members.sql": "select 1 as id",
+        "models/staging/stg_orders.sql": "select 1 as id",
+        "models/marts/orders.sql": "from {{ ref('stg_orders') }}, {{ ref('stg_members') }}",
+        "models/marts/revenue.sql": "select {{ tax_rate() }} from {{ ref('orders') }}",
+        "models/marts/revenue.yml": tested % "revenue",
+        "models/marts/forecast.sql": "from {{ ref('revenue') }}",
+        "models/marts/members.sql": "from {{ ref('stg_members') }}, {{ ref('plans') }}",
+        "models/marts/members.yml": "models: [{name: members}]",
+    }
+    only_sql = "More than a model's own SQL decides what it builds."
+    after_revenue = ("forecast", "not_null_revenue_id")
+    selector = Selector(project, "slim_ci", production)
+    selector.leaves_plain_builds_alone()
+    selector.builds_exactly(
+        PullRequest(
+            "edits orders, in stg_orders > orders > revenue > forecast",
+            {"models/marts/orders.sql": production["models/marts/orders.sql"] + " limit 5"},
+            ("orders",),
+            ("revenue", *after_revenue),
+        ),
+        PullRequest("changes nothing"),
+        PullRequest(
+            "edits a macro that revenue calls",
+            {"macros/tax_rate.sql": "{% macro tax_rate() %} 0.09 {% endmacro %}"},
+            ("revenue",),
+            after_revenue,
+            only_sql,
+        ),
+        PullRequest(
+            "turns members into a table, in its YAML",
+            {"models/marts/members.yml": "models: [{name: members, config: {materialized: table}}]"},
+            ("members",),
+            advice=only_sql,
+        ),
+        PullRequest(
+            "gives members an alias",
+            {"models/marts/members.yml": "models: [{name: members, config: {alias: people}}]"},
+            ("members",),
+            advice=only_sql,
+        ),
+        PullRequest(
+            "adds a model and a test, and edits the seed plans",
+            {"models/staging/stg_gifts.sql": "select 1 as id", "seeds/plans.csv": "id\n2\n"}
+            | {"models/staging/stg_orders.yml": tested % "stg_orders"},
+            ("stg_gifts", "not_null_stg_orders_id", "plans"),
+            ("members",),
+            "Whatever is new or different needs building, of any kind and in any folder.",
+        ),
+    )
+
+
+@step("group4/package")
+def test_package(project, world):
+    """daily_billings has every day, by the package's macros, and the package's test guards that."""
+    daily = project.model("daily_billings")
+    causes = {
+        "A day without invoices has no row to group. Start from a list of all the days, and keep them all.":
+            lambda d: d.missing,
+        "After a left join a day without invoices still has one row, and count(*) counts it.":
+            lambda d: any((e["invoices"], g["invoices"]) == (0, 1) for e, g in d.changed),
+        "A day without invoices has 0 of them, and its paid_share is NULL.":
+            lambda d: d.changed and all(e["invoices"] == 0 for e, _ in d.changed),
+    }  # fmt: skip
+    rounding = {"paid_share": 0.0001}  # a half may go either way
+    daily.has_rows(world.group4.daily_billings(), "issued_on", causes, tolerance=rounding)
+    daily.reads_from(INVOICES)
+    follows_release(daily, "pulse_utils", "day_spine", ("last_day, interval", "last_day + interval 3 day, interval"))
+    follows_release(daily, "pulse_utils", "safe_ratio", (", 4)", ", 4) / 2"))
+    tests = project.tests_on("daily_billings")
+    tests.catch(Change("daily_billings", "a day missing", "delete from {this} where issued_on = date '2026-01-17'"))
+    if not any("macro.pulse_utils.test_no_missing_days" in test.data["depends_on"]["macros"] for test in tests.all):
+        raise Failure("A test of your own finds the gap. Use the package's, which every team shares.")

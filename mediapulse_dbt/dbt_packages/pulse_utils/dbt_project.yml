@@ -1,0 +1,2 @@
+name: pulse_utils
+version: "1.2.0"

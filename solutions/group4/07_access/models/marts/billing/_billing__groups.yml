@@ -1,0 +1,5 @@
+groups:
+  - name: finance
+    owner:
+      name: Finance
+      email: finance@example.com
