@@ -40,8 +40,8 @@ class Snapshot(Model):
             sandbox.load(day, now=now)
             try:
                 sandbox.run(self.node)
-            except Failure as failure:
-                raise Failure(first_failure or failure) from None
+            except Failure as crash:
+                raise Failure(first_failure or crash) from None
             got = snapshot_columns.as_standard(sandbox.rows(self.node), self.node, sandbox.query)
             wanted = expected(day).select(key, *columns, *VALIDITY)
             if diff := Diff(wanted, got, (key, "dbt_valid_from")):
