@@ -103,6 +103,8 @@ class Manifest:
         name, *arguments = question
         if name == "file":
             return digest(self.files.get(arguments[0]))
+        if name == "paths" and arguments:
+            return digest(sorted(path for path in self.files if path.startswith(arguments[0])))
         if name == "paths":
             return digest(sorted(self.files), sorted(self._by_name))
         if name == "problems":

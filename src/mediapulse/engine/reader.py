@@ -80,9 +80,9 @@ class Reader:
         self.trace.questions["file", path] = None
         return self.manifest.files.get(path)
 
-    def paths(self) -> list[str]:
-        self.trace.questions["paths",] = None
-        return list(self.manifest.files)
+    def paths(self, folder: str = "") -> list[str]:
+        self.trace.questions[("paths", folder) if folder else ("paths",)] = None
+        return [path for path in self.manifest.files if path.startswith(folder)]
 
     def problems(self, name: str) -> list[Problem]:
         """The unreadable or misread files that mention a name."""
