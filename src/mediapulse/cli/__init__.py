@@ -2,7 +2,7 @@
 
 import sys
 
-from mediapulse.cli import check, cohort, data, doctor, hunt, init, lab, learn, quiz, sql  # noqa: F401  (each adds its commands to the app)
+from mediapulse.cli import check, cohort, data, doctor, hunt, init, lab, learn, pipeline, quiz, sql  # noqa: F401  (each adds its commands to the app)
 from mediapulse.cli.app import app
 from mediapulse.errors import Refusal
 
