@@ -1,7 +1,7 @@
 """Group 3: AdConnect."""
 
 from dataclasses import replace
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 
 from mediapulse.checks import step
 from mediapulse.checks.allocation import adds_up
@@ -162,6 +162,7 @@ def test_late_data(project, world):
 def test_microbatch(project, world):
     """A backfill builds its own days, and leaves the others as they were."""
     daily = project.microbatch("ad_delivery_daily", "impression_date", "day", switch="backfill")
+    daily.begins_by(date(2026, 1, 16))
     if FACT not in daily.upstream():
         daily.reads_from(IMPRESSIONS)
     first, second = (datetime(2026, 2, 26), datetime(2026, 3, 1)), (datetime(2026, 2, 27), datetime(2026, 2, 28))
@@ -186,7 +187,8 @@ def test_revenue(project, world):
     """Each day's net spend is shared out over content by impressions, and earns the seed's commission."""
     revenue = project.model(REVENUE)
     # Days without impressions, and the last cents, are the next step's.
-    given = {SPEND: world.group3.spend_with_impressions()}
+    shown = world.group3.stg_ads__impressions().where(lambda row: row["impressions_count"])
+    given = {SPEND: world.group3.spend_with_impressions(), IMPRESSIONS: shown, FACT: shown}
     roughly = {"allocated_dollars": 0.1, "commission_dollars": 0.1}
 
     def expected(rates=None):

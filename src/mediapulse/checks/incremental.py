@@ -17,7 +17,7 @@ from mediapulse.table import Row, Table
 from mediapulse.world import DAYS, clock
 from mediapulse.world.base import Daily
 
-MARK = -7  # no count or amount is ever this
+MARK = 29_999  # fits any numeric type and constraint that is likely, and no settled row holds it
 
 
 @dataclass(frozen=True)
@@ -62,17 +62,18 @@ class Incremental(Model):
             replay.run(f"After the run on day {day}, ")
         replay.load(last)
         old = {feed.grain.of(row) for row in feed.expected(last) if settled.holds(row)} if settled else set()
-        places, selected = (replay.places(old), replay.selected() & old) if old else ({}, set())
-        replay.run(f"After the run on day {last}, ")
-        suspect = old and (selected or replay.places(old) != places)
+        places, selected = (replay.places(old), replay.selected()) if old else ({}, set())
+        written = replay.run(f"After the run on day {last}, ")
+        # A merge with a condition can be handed old rows and still spare them.
+        spared = not selected & old or (written is not None and written <= len(selected - old))
+        suspect = old and (not spared or replay.places(old) != places)
         replay.load(last, clock(last) + timedelta(hours=1))
         replay.run("After one more run with nothing new, ")
-        # A merge can be handed old rows and still spare them, so a suspect gets a second trial.
         if settled and suspect:
             self._spares(feed, settled, old)
 
     def _spares(self, feed: Feed, settled: Settled, old: set[Any]) -> None:
-        """Marks the settled rows, runs once more, and looks for the marks."""
+        """Finds the rows that a run writes: marks the settled ones, runs, and looks for the marks."""
         replay = Replay(self, feed)
         replay.load(feed.days[-2])
         replay.run(f"After the run on day {feed.days[-2]}, ")
@@ -125,11 +126,11 @@ class Replay:
         self.day = day
         self.sandbox.load(day, self.given(day), now)
 
-    def run(self, when: str) -> None:
-        """Fails the step unless the table then equals a full rebuild."""
+    def run(self, when: str) -> int | None:
+        """Fails the step unless the table then equals a full rebuild. Returns how many rows dbt wrote."""
         name, feed = self.model.name, self.feed
         try:
-            self.sandbox.run(self.model.node)
+            written = self.sandbox.run(self.model.node)
         except Failure as failure:
             if self.before is None and f"No table or CTE called {name} " in str(failure):
                 raise Failure(
@@ -143,6 +144,7 @@ class Replay:
                 raise Failure(lesson(name, diff, self.sandbox.inputs, when=when))
             raise Failure(Drift(diff, self.before, feed.grain).lesson(name, when, self.causes))
         self.before = got
+        return written
 
     def selected(self) -> set[Any]:
         """The keys that the model's SQL would hand to dbt if it ran now."""

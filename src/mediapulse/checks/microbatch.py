@@ -1,7 +1,7 @@
 """What a check can ask of a microbatch model."""
 
 from collections.abc import Mapping, Sequence
-from datetime import datetime
+from datetime import date, datetime
 from typing import Self
 
 from mediapulse.checks.incremental import strategy_of
@@ -38,6 +38,10 @@ class Microbatch(Model):
             if str(node.config[key]).strip('"').lower() != wanted:
                 raise Failure(f"The {key} of {name} is {node.config[key]}, and the brief asks for {wanted}.")
         return cls(variant, node)
+
+    def begins_by(self, first: date) -> None:
+        if (begin := str(self.node.config["begin"])[:10]) > first.isoformat():
+            raise Failure(f"{self.name} begins on {begin}, so a full refresh would leave out the days from {first}.")
 
     def backfills(
         self, expected: Daily, key: Sequence[str], *runs: tuple[int, datetime, datetime], causes: Causes | None = None

@@ -130,8 +130,10 @@ class Bench:
         self.undo.append((macro, "macro_sql", macro["macro_sql"]))
         macro["macro_sql"] = code
 
-    def run(self, node_id: str, full_refresh: bool = False, window: tuple[datetime, datetime] | None = None) -> None:
-        """Build one node. `window` is --event-time-start and --event-time-end."""
+    def run(
+        self, node_id: str, full_refresh: bool = False, window: tuple[datetime, datetime] | None = None
+    ) -> int | None:
+        """Build one node. `window` is --event-time-start and --event-time-end. Returns the rows written, if known."""
         node = self._copy(node_id)
         if node.is_ephemeral:
             node.config.materialized = "view"  # so that its rows can be read
@@ -148,8 +150,8 @@ class Bench:
                 node.config.materialized == "incremental"
             ):
                 self._run_batches(node)
-            else:
-                self._finish(RUNNERS[node.resource_type](self.config, self.adapter, node, 1, 1))
+                return None
+            return self._finish(RUNNERS[node.resource_type](self.config, self.adapter, node, 1, 1))
 
     def _run_batches(self, node: Any) -> None:
         plan = MicrobatchModelRunner(self.config, self.adapter, node, 1, 1)
@@ -246,12 +248,13 @@ class Bench:
         measured = [] if status == "error" else [{"max_loaded_at": result.max_loaded_at}]
         return Outcome(status, message=result.message or "", rows=measured)
 
-    def _finish(self, runner: Any) -> None:
+    def _finish(self, runner: Any) -> int | None:
         self.adapter.cache.clear()
         result = runner.safe_run(self.manifest)
         if result.status != "success":
             sql = getattr(runner.node, "compiled_code", None) or ""
             raise Fault(str(result.message), runner.node.original_file_path.replace(os.sep, "/"), sql)
+        return result.adapter_response.get("rows_affected")  # type: ignore[no-any-return]
 
     def _make_schema(self, node: Any) -> None:
         self.execute(f"create schema if not exists {database.quoted(node.database, node.schema)}")

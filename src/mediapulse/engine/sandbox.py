@@ -125,10 +125,13 @@ class Sandbox:
                 table = snapshot_columns.as_configured(table, node, self.query)
             self.call("put", node.id, table)
 
-    def run(self, node: Node, **options: Any) -> None:
-        """Build one node as dbt would. Options: `full_refresh=True`, and `window=(start, end)` for microbatch."""
+    def run(self, node: Node, **options: Any) -> int | None:
+        """Build one node as dbt would. Options: `full_refresh=True`, and `window=(start, end)` for microbatch.
+
+        Returns how many rows dbt says that it wrote, if it says.
+        """
         self.project.trace.needs_own_upstream |= self._substituted and bool(POSITIONAL.search(node.code))
-        self.call("run", node.id, about=node, **options)
+        return self.call("run", node.id, about=node, **options)  # type: ignore[no-any-return]
 
     def rows(self, node: Node) -> Table:
         """What a built node or an input holds now. An analysis is compiled and run."""

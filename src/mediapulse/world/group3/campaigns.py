@@ -74,7 +74,10 @@ def exports(campaigns: dict[str, Row]) -> dict[int, list[Row]]:
         2: {"flat": {"budget_cents": flat + 250_000}, "unknown": {"campaign_name": "Front page, all week"}},
         3: {"evergreen": {"budget_cents": 7_500_000}, "flagship": {"end_date": on(27)}},
         4: {"flat": {"budget_cents": flat}, "flagship": {"budget_cents": flagship - 1}, "host": {"advertiser": "Kite"}},
-        5: {"unknown": {"budget_cents": None}, "planned": {"campaign_type": "video", "typed_as": "Video"}},
+        5: {
+            "unknown": {"budget_cents": None},
+            "planned": {"campaign_type": "connected_tv", "typed_as": "Connected TV"},
+        },
     }
     absent = {1: {"newcomer"}, 2: {"newcomer"}, 3: {"planned"}}  # the export drops the planned one for a day
     days = {}
