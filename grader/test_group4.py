@@ -278,7 +278,7 @@ def test_package(project, world):
     rounding = {"paid_share": 0.0001}  # a half may go either way
     daily.has_rows(world.group4.daily_billings(), "issued_on", causes, tolerance=rounding)
     daily.reads_from(INVOICES)
-    follows_release(daily, "pulse_utils", "day_spine", ("last_day, interval", "last_day + interval 3 day, interval"))
+    follows_release(daily, "pulse_utils", "day_spine", ("interval 1 day", "interval 2 day"))
     follows_release(daily, "pulse_utils", "safe_ratio", (", 4)", ", 4) / 2"))
     tests = project.tests_on("daily_billings")
     tests.catch(Change("daily_billings", "a day missing", "delete from {this} where issued_on = date '2026-01-17'"))

@@ -46,6 +46,7 @@ def masks_addresses(project: Project, models: Mapping[str, Personal]) -> None:
     by_address: dict[str | None, Seen] = {}
     by_mask: dict[str, Seen] = {}
     for seen, leak in _built(project, models):
+        leak = leak or _keeps_beginning([one for one in seen if one.address])
         if leak:
             cause = "An address is hidden only if no part of its name can be read or decoded, in any column."
             if project.manifest.target != "dev":
@@ -55,6 +56,9 @@ def masks_addresses(project: Project, models: Mapping[str, Personal]) -> None:
             if (one.real is None) != (one.got is None):
                 cause = "A NULL stays NULL, or everybody without an address would join. An address never becomes NULL."
                 raise Failure(paragraphs(f"{target}{one.where} is wrong about what is missing.", _shown(one), cause))
+            if one.got is not None and not isinstance(one.got, str):
+                cause = "Models downstream treat it as they would an address, with functions such as lower()."
+                raise Failure(paragraphs(f"{target}{one.where} must still hold text.", _shown(one), cause))
             if (twin := by_address.setdefault(one.address, one)).got != one.got:
                 cause = "A mask may depend on the address alone, and must be made in the same way everywhere."
                 if twin.real != one.real:
@@ -82,6 +86,12 @@ def _built(project: Project, models: Mapping[str, Personal]) -> Iterator[tuple[l
             if row[column] and _reveals(str(value), row[column])
         )
         yield [Seen(f"{name}.{column}", row[column], built[column]) for row, built, column in pairs], next(leaks, None)
+
+
+def _keeps_beginning(seen: list[Seen]) -> Seen | None:
+    """A hash may share a few letters with its address by chance, but not in every row."""
+    pairs = [(str(one.address), str(one.got).lower()) for one in seen]
+    return seen[0] if all(mask[:1] == address[0] or address[:3] in mask for address, mask in pairs) else None
 
 
 def _reveals(text: str, address: str) -> bool:

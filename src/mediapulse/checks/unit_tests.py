@@ -83,4 +83,9 @@ class UnitTests:
         if self.code.count(mutant.old) != 1:
             raise ValueError(f"{self.name} must hold {mutant.old!r} once")
         self.sandbox.call("rewrite", self.node.id, self.code.replace(mutant.old, mutant.new))
-        return any(self._outcome(test).status == "fail" for test in self.tests)
+        for number, test in enumerate(self.tests):
+            if self._outcome(test).status == "fail":
+                # Tests tend to follow the order of the rules, as mutants do, so the next search starts here.
+                self.tests = self.tests[number:] + self.tests[:number]
+                return True
+        return False

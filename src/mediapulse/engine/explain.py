@@ -5,7 +5,7 @@ from difflib import get_close_matches
 
 from mediapulse import database
 from mediapulse.engine.problems import place
-from mediapulse.files import Files
+from mediapulse.files import Files, starter
 from mediapulse.nodes import Fault, Runaway
 
 OTHER_DIALECTS = {
@@ -102,6 +102,10 @@ def _advice(error: str, source: str) -> tuple[str | None, str]:
     if found := re.fullmatch(r"'model\.\w+\.(\w+)'", error):
         return f"Each version of {found[1]} needs a file of its own, such as {found[1]}_v2.sql. One has none.", ""
     if found := re.search(r"'(\w+)' is undefined", error):
+        for path in starter():
+            if (package := path.removesuffix(f"/macros/{found[1]}.sql")) != path:
+                call = f"{package.removeprefix('dbt_packages/')}.{found[1]}"
+                return f"{found[1]} is a package's macro, so it needs the package's name: {call}.", rf"\b{found[1]}\b"
         advice = "Check the spelling, and that text inside {{ }} is in quotes. Hub packages are not installed here."
         return f"Jinja does not know the name {found[1]}. {advice}", rf"\b{found[1]}\b"
     return None, ""
