@@ -3,8 +3,10 @@
 import shutil
 
 import pytest
+import yaml
 
 from mediapulse import doctor, files
+from mediapulse.hunt import catalogue
 
 NAMING = "macros/generate_schema_name.sql"
 MARTS = "models/marts/billing/"
@@ -106,6 +108,11 @@ def test_the_schema_macro_moves_only_the_billing_marts_in_prod(target, grader, s
 def test_a_submissions_own_package_is_never_used(solved, grade):
     broken = {"dbt_packages/pulse_utils/macros/safe_ratio.sql": b"{% macro safe_ratio(a, b) %}0{% endmacro %}"}
     assert grade(solved | broken, "group4/package").status == "passed"
+
+
+def test_a_hunt_without_billing_has_no_settings_for_it():
+    settings = yaml.safe_load(catalogue.clean_project([catalogue.groups()["group2"]])["dbt_project.yml"])
+    assert settings["models"]["mediapulse"]["marts"] == {"+materialized": "table"}
 
 
 def test_doctor_puts_the_package_back(workspace, grader):

@@ -86,6 +86,8 @@ def clean_project(chosen: Sequence[Group]) -> dict[str, str]:
             if _matches(path, group.files) and not _matches(path, group.leave_out):
                 project[path] = _tidy(group, path, content)
         project |= {path: content.decode() for path, content in group.own.items()}
+    if not any(path.startswith("models/marts/billing/") for path in project):  # dbt warns of unused settings
+        project["dbt_project.yml"] = re.sub(r" +billing:\n +\+schema: .*\n", "", project["dbt_project.yml"])
     return {path: text for path, text in sorted(project.items()) if text.strip()}
 
 
