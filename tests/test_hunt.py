@@ -83,7 +83,8 @@ def verdict(hunt, grader):
 def test_an_open_ticket_names_the_mart_and_not_the_cause(verdict):
     result = verdict("ticket1/fix", {})
     assert result.status == "failed"
-    assert "rpt_platform_overview" in result.message
+    assert result.message.startswith("Still open. The overview shows")
+    assert "rpt_platform_overview has the wrong pieces" in result.message
     assert "stg_news" not in result.message
 
 

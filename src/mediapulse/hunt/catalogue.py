@@ -40,6 +40,7 @@ class Group:
     files: list[str]  # patterns: its part of the solved project
     leave_out: list[str]
     keep_tests: list[str]  # files whose tests no bug can trip
+    notes: str  # for the handbook: the choices that the briefs leave open and the project has made
     made_up: list[str]
     tolerance: dict[str, float]
     room: dict[str, int]  # how many bugs it is sure to have room for, by difficulty
@@ -60,7 +61,7 @@ def groups() -> dict[str, Group]:
 
 def _group(name: str) -> Group:
     own = files.read(FOLDER / name)
-    settings: dict[str, Any] = {"leave_out": [], "keep_tests": [], "made_up": [], "tolerance": {}}
+    settings: dict[str, Any] = {"leave_out": [], "keep_tests": [], "notes": "", "made_up": [], "tolerance": {}}
     settings |= tomllib.loads(own.pop("group.toml").decode())
     pages = [Page(page, **entry) for page, entry in settings.pop("pages").items()]
     tests: dict[str, dict[str, str]] = {}

@@ -1,7 +1,7 @@
 """The two checks of a ticket. No message of theirs names the cause."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -61,27 +61,23 @@ class Referee:
         """The rows are right at the cause and in the mart, whatever the state of the other tickets."""
         names = [*ticket.bug.causes, ticket.mart]
         nodes = [project.node(name) for name in names]
-        others = [cause for cause in self.causes if cause not in names]
-        if project.own_upstream:  # the fix reads a column that the trainee has added to one of these
-            others = [
-                cause
-                for other in self.hunt.tickets
-                for cause in other.bug.causes
-                if cause in others and project.file(other.bug.path) == other.bug.text.encode()
-            ]
-        read = {p.name for node in lineage(project, nodes, lambda n: n.name in others) for p in project.parents(node)}
-        right = self.rows(project, [*names, *sorted(read.intersection(others))])
-        given = {name: days for name, days in right.items() if name not in names}
-        got = Pipeline(project, nodes, given, watched=lambda node: node.name in names).rows
+        others = _read(project, nodes, self._other_causes(ticket, project))
+        right = self.rows(project, [*names, *others])
 
-        expected = right[ticket.mart][LAST_DAY]
-        in_mart = Diff(expected, got[ticket.mart][LAST_DAY], list(expected.columns)[:1], self.hunt.tolerance)
+        def built(bugs: Sequence[Bug]) -> tuple[dict[str, Days], str]:
+            """The trainee's rows, and how the mart differs if it does."""
+            got = Pipeline(project, nodes, self.rows(project, others, bugs), lambda node: node.name in names).rows
+            expected = right[ticket.mart][LAST_DAY]
+            diff = Diff(expected, got[ticket.mart][LAST_DAY], list(expected.columns)[:1], self.hunt.tolerance)
+            return got, lesson(ticket.mart, diff, {}, when=UNSEEN) if diff else ""
+
+        got, in_mart = built([])
         if not all(self.agree(right[cause], got[cause]) for cause in ticket.bug.causes):
+            if self.builds(project).reach(ticket.bug).keys() & set(others):
+                in_mart = built([ticket.bug])[1]  # right rows on the way down would hide the symptom
             if in_mart:
                 advice = "Follow the figure upstream, to the first model whose rows are wrong."
-                raise Failure(
-                    paragraphs(f"Still open. {ticket.complaint}", lesson(ticket.mart, in_mart, {}, when=UNSEEN), advice)
-                )
+                raise Failure(paragraphs(f"Still open. {ticket.complaint}", in_mart, advice))
             raise Failure(
                 f"{ticket.mart} has the right figures now, but a model above it still has wrong rows, or has lost a"
                 " column.\n\nA patch further down leaves the fault for the next reader of that model. Mend it where"
@@ -89,14 +85,20 @@ class Referee:
             )
         if in_mart:
             advice = "Look at what else you have changed on the way down. Is an earlier patch still there?"
-            headline = f"You have mended the cause, but {ticket.mart} is still not right."
-            raise Failure(paragraphs(headline, lesson(ticket.mart, in_mart, {}, when=UNSEEN), advice))
+            raise Failure(paragraphs(f"You have mended the cause, but {ticket.mart} is still wrong.", in_mart, advice))
         for node in nodes:
             if remembers(was := self.builds(project).nodes[node.name]) and not remembers(node):
                 raise Failure(
                     f"The rows are right, but {node.name} is now rebuilt from nothing on each run. Keep it"
                     f" {'a snapshot' if was.kind == 'snapshot' else 'incremental'}, and mend what each run does."
                 )
+
+    def _other_causes(self, ticket: Ticket, project: Project) -> list[str]:
+        """Those to replace by right rows. On a second try, not the edited ones: a fix may read a column new to them."""
+        bugs = [other.bug for other in self.hunt.tickets if other != ticket]
+        if project.own_upstream:
+            bugs = [bug for bug in bugs if project.file(bug.path) == bug.text.encode()]
+        return [cause for bug in bugs for cause in bug.causes]
 
     def agree(self, right: Days, got: Days) -> bool:
         pairs = ((self._comparable(right[day]), self._comparable(got[day])) for day in right.keys() & got.keys())
@@ -138,10 +140,9 @@ class Referee:
         # A test that refers to nothing real does not stand in the way of the others.
         broken = {test.id: fault for test in tests if (fault := _broken(project, test, known))}
         sound = [test for test in tests if test.id not in broken]
-        read = {p.name for node in lineage(project, sound, lambda n: n.name in known) for p in project.parents(node)}
         ends = []
         for bugs in ([], [bug]):
-            sandbox = Pipeline(project, sound, self.rows(project, sorted(read.intersection(known)), bugs)).sandbox
+            sandbox = Pipeline(project, sound, self.rows(project, _read(project, sound, known), bugs)).sandbox
             ends.append([broken.get(test.id) or _outcome(sandbox, "probe", test) for test in tests])
         return list(zip(tests, *ends, strict=True))
 
@@ -158,7 +159,13 @@ class Referee:
         return list(zip(tests, clean, [_outcome(sandbox, "test", test) for test in tests], strict=True))
 
 
-def _broken(project: Reader, test: Node, known: Iterable[str]) -> Outcome | None:
+def _read(project: Reader, nodes: list[Node], known: Collection[str]) -> list[str]:
+    """Those of the `known` that are met on the way up from some nodes."""
+    built = lineage(project, nodes, lambda node: node.name in known)
+    return sorted({parent.name for node in built for parent in project.parents(node)}.intersection(known))
+
+
+def _broken(project: Reader, test: Node, known: Collection[str]) -> Outcome | None:
     try:
         lineage(project, [test], lambda node: node.name in known)
     except Failure as failure:

@@ -9,7 +9,7 @@ from typing import Any
 
 from mediapulse.engine.diff import plain, same
 from mediapulse.engine.reader import Reader
-from mediapulse.errors import Refusal
+from mediapulse.errors import Failure, Refusal
 from mediapulse.grading import Grader
 from mediapulse.hunt import catalogue
 from mediapulse.hunt.catalogue import Page
@@ -100,14 +100,12 @@ class Draw:
         """The figures that are plainly wrong with this bug alone."""
         names = [page.name for page in pages]
         self.builds.rows(names)  # all in one sandbox
-        self.builds.rows(names, [bug])
+        try:
+            self.builds.rows(names, [bug])
+        except Failure:
+            return []  # on this data it would stop the build, which needs no hunting
         figures = [Figure(p, row, column) for p in pages for row in self._page(p, []) for column in p.figures]
-        return [
-            figure
-            for figure in figures
-            if None not in (figure.row, right := self.value(figure, []))
-            and _shown(right) != _shown(self.value(figure, [bug]))
-        ]
+        return [f for f in figures if f.row is not None and _is_telling(self.value(f, []), self.value(f, [bug]))]
 
     def _own(self, bug: Bug, figures: list[Figure], bugs: list[Bug]) -> Iterator[Figure]:
         """The figures that no other bug moves: as wrong with this one alone, and right once it is fixed."""
@@ -154,6 +152,10 @@ class Draw:
         title = f"{page.title}: wrong {figure.column.replace('_', ' ')}"
         distance = self.builds.reach(bug)[page.name]
         return Ticket(bug, page.name, title, page.reporter, complaint, distance, tests, fix_hints, test_hints)
+
+
+def _is_telling(right: Any, got: Any) -> bool:
+    return right is not None and _shown(got) not in (_shown(right), "nan", "inf", "-inf")
 
 
 def _shown(value: Any) -> str:
