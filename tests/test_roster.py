@@ -28,6 +28,7 @@ AS_SAVED = {
     "padding": SEMICOLONS.replace(";", " ;\u00a0"),
     "other headings": CLEAN.replace("Team,Name,Email", "GROUP,Full name,E-mail address"),
     "other columns": "".join(f";{line};x\n" for line in SEMICOLONS.splitlines()),
+    "pasted from a chat": f"```csv\n{CLEAN}```\n",
     "pasted twice": CLEAN + CLEAN,
 }
 
@@ -84,6 +85,11 @@ def test_a_submission_finds_its_team_and_the_rest_have_not_submitted(name):
     assert not warnings
 
 
+def test_a_team_may_be_named_without_letters():
+    duck, fox = Person("Ada", team="🦆"), Person("Jo", team="🦊")
+    assert roster.match([team("🦊")], [duck, fox])[0][0].people == (fox,)
+
+
 def test_a_doubtful_match_is_not_guessed():
     twins = [Person("Jo Smith", "jo1@example.com"), Person("Jo Smith", "jo2@example.com")]
     teams, warnings = roster.match([team("Jo Smith"), team("team 10"), team("ada"), team("team1")], [ADA, *twins])
@@ -99,7 +105,7 @@ def test_a_doubtful_match_is_not_guessed():
 def test_canvas_gradebook_in_and_import_out(read):
     people = read(
         "Student,ID,SIS User ID,SIS Login ID,Section,Quiz (7)\n    Points Possible,,,,,10\n"
-        '"Smith, Jo",101,007,jo1,A,\n"Smith, Jo",102,008,jo2,B,\n"Student, Test",999,,x,A,\n'
+        '"Smith, Jo",101,007,jo1,A,\n"Smith, Jo",102.0,008,jo2,B,\n"Student, Test",999,,x,A,\n'
     )
     teams, _ = roster.match([team("smithjo", 5, canvas_id="102")], people)
     assert rows(exports.canvas_csv(Cohort(COURSE, teams))) == [

@@ -31,7 +31,9 @@ MAX_BYTES = 10_000_000
 def plain(text: str) -> str:
     """What two spellings of a name share: `Zoë O'Neil` is `zoe-oneil`, and `Team 01` is `team1`."""
     words = re.findall(r"\d+|[^\W\d_]+", unicodedata.normalize("NFKD", text).casefold())
-    return "".join(f"{word.lstrip('0')}." if word.isdigit() else word for word in words).removesuffix(".")
+    return (
+        "".join(f"{word.lstrip('0')}." if word.isdigit() else word for word in words).removesuffix(".") or text.strip()
+    )
 
 
 def read(path: Path) -> list[Person]:
@@ -59,13 +61,15 @@ def read(path: Path) -> list[Person]:
     people = []
     for line, row in enumerate(rows[start + 1 :], start + 2):
         cells = {key: " ".join(row[n].split()) if n < len(row) else "" for key, n in columns.items()}
+        # A spreadsheet may have turned the id 12 into 12.0.
+        cells = {key: re.sub(r"^(\d+)[.,]0$", r"\1", cell) for key, cell in cells.items()}
         first, last = cells.pop("first", ""), cells.pop("last", "")
         cells["name"] = cells.get("name") or ", ".join(filter(None, [last, first]))
         person = Person(**cells)
         if not (person.team or person.name or person.email) or plain(person.name) in NOT_PEOPLE:
             continue
-        if _columns(row) == columns:
-            continue  # the headings again
+        if _columns(row) == columns or re.fullmatch(r"[-=`_|: ]+", "".join(row)):
+            continue  # the headings again, or a ruled line
         if any(cell.strip() for cell in row[len(rows[start]) :]):
             raise Refusal(f"{path}, row {line}: more cells than headings. Put quotes around a name with a comma.")
         if any(
