@@ -400,6 +400,20 @@ def test_output_of_one_submission_is_not_in_the_way_of_the_next(solved, anew):
         assert anew(solved | reader | {name: solved[MODEL]}).steps[0].status == "passed"
 
 
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [(b"name: mediapulse", b"name: dbt"), (b"flags:", b"flags:\n  warn_error: true\n  fail_fast: true")],
+)
+def test_settings_and_macros_are_not_left_for_the_next_submission(old, new, solved, anew):
+    overrides = "".join(
+        f"{{% macro {name}() %}}{RAISE}{{% endmacro %}}" for name in ("duckdb__test_unique", "duckdb__create_view_as")
+    )
+    settings = solved["dbt_project.yml"].replace(old, new)
+    assert not anew(solved | {"dbt_project.yml": settings, "macros/own.sql": overrides.encode()}).points
+    innocent = with_settings(solved, f"# {new.hex()}")  # so that it is parsed anew
+    assert [anew(innocent, step).steps[0].message for step in (STEP, "group2/tests")] == ["", ""]
+
+
 def test_the_same_project_twice_gets_the_same_verdict(solved, anew):
     assert [anew(solved).steps[0].status for _ in range(2)] == ["passed", "passed"]
 
@@ -462,6 +476,12 @@ def test_pytest_loads_nothing_from_the_project(booby_trapped, canary, workspace,
     run = cli("grader/", "--project", booby_trapped, "-k", STEP, module="pytest", cwd=workspace.root)
     assert not canary.harmed(run.stdout)
     assert run.returncode == 0, run.stdout + run.stderr
+
+
+def test_pytest_teaches_the_safe_order_of_arguments(workspace, cli, tmp_path):
+    files.write(tmp_path / "theirs", {"pytest.ini": b"[pytest]"})
+    run = cli("--project", tmp_path / "theirs", "grader/", module="pytest", cwd=workspace.root)
+    assert "Write --project=DIR" in run.stderr
 
 
 @pytest.mark.parametrize("command", ["check", "cohort"])

@@ -18,6 +18,14 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group.addoption("--run-python", action="store_true", help="with --project: run its Python too, unguarded")
 
 
+def pytest_configure(config: pytest.Config) -> None:
+    """pytest reads its settings before any plugin, so all that is left is to teach the safe order."""
+    project, settings = config.getoption("project"), config.inipath
+    theirs = project and settings and settings.resolve().is_relative_to(project.resolve())
+    if theirs and not config.invocation_params.dir.resolve().is_relative_to(project.resolve()):
+        raise pytest.UsageError(f"pytest has read {settings}, which can run code. Write --project=DIR, with the `=`.")
+
+
 def pytest_pycollect_makeitem(collector: pytest.Collector, name: str, obj: object) -> "StepItem | None":
     step_id = getattr(obj, "__dict__", {}).get("step_id") if callable(obj) else None
     if not isinstance(step_id, str):
