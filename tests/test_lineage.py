@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mediapulse import files
+from mediapulse.course import Course, Step
 from mediapulse.lineage import page, picture
 from mediapulse.lineage.layout import HEIGHT, lay_out
 from mediapulse.results import Result, StepResult
@@ -103,6 +104,14 @@ def test_moved_broken_and_extra_files_are_drawn_for_what_they_are(grader, solved
         ("typo", "not created yet"),
     }
     assert labels(drawn["other"]) == {"alone": "view"}
+
+
+def test_steps_that_list_no_files_as_in_a_bug_hunt_give_one_picture_that_points_at_nothing(grader, solved, monkeypatch):
+    step = Step("ticket1/fix", "ticket1", "Wrong views", 10, 30, [], [])
+    monkeypatch.setattr(grader, "course", Course(grader.course.root, {"ticket1": step.title}, {step.id: step}))
+    monkeypatch.setattr(picture, "MAX_BOXES", 1000)
+    (drawn,) = picture.pictures(grader, solved, verdicts(grader, {})).values()
+    assert labels(drawn)["stg_news__articles"] == "view" and "failed" not in drawn.svg
 
 
 def test_a_picture_past_the_limit_or_of_no_project_says_why(grader, solved, monkeypatch):

@@ -66,6 +66,7 @@ def test_a_table_shows_text_as_text_and_says_when_it_is_cut(lab):
     ("mistake", "message"),
     [
         (lambda lab: lab.sql("select nope"), "nope"),
+        (lambda lab: lab.sql("from {{ ref('x') }}"), "use the table's name"),
         (lambda lab: lab.sql("from range(100001)"), "limit of 100,000 rows"),
         (lambda lab: lab.write("../data/x.sql", ""), "not a file inside"),
         (lambda lab: lab.show("models/x.sql"), "has no file"),

@@ -164,7 +164,8 @@ class Scratch:
                 statements = connection.extract_statements(query)
                 table = database.fetch(connection, query, MAX_ROWS + 1) if statements else None
         except (database.Error, Refusal) as error:
-            raise Stop(self._local(str(error))) from None
+            advice = "\nThis is plain SQL, not a dbt model: use the table's name, not ref() or source()."
+            raise Stop(self._local(str(error)) + (advice if "{{" in query else "")) from None
         if table is None or statements[-1].type.name not in ("SELECT", "EXPLAIN"):
             return None
         if len(table) > MAX_ROWS:

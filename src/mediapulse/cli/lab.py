@@ -4,7 +4,7 @@ import os
 import secrets
 from importlib.metadata import requires
 from importlib.util import find_spec
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -15,6 +15,11 @@ from mediapulse.workspace import Workspace
 
 LOOPBACK = "127.0.0.1"
 FIRST = "notebooks/01_raw_data.ipynb"
+
+
+def _without_news(_: object, page: dict[str, Any]) -> dict[str, Any]:
+    """Or a question about Jupyter's news covers a corner of the first notebook."""
+    return page | {"disabledExtensions": [*page["disabledExtensions"], "@jupyterlab/apputils-extension:announcements"]}
 
 
 @app.command(rich_help_panel=DATA)
@@ -47,7 +52,8 @@ def lab(
         "ServerApp.port": port,
         "IdentityProvider.token": token,
         "ServerApp.allow_root": True,  # containers often have no other user
-        "ServerApp.log_level": "ERROR",
+        "Application.log_level": "ERROR",
+        "MappingKernelManager.transport_encryption": "auto",
         "ServerApp.root_dir": workspace.root,
         "ServerApp.open_browser": browser,
         "LabApp.open_browser": browser,
@@ -58,6 +64,7 @@ def lab(
         "LabApp.extension_manager": "readonly",
     }
     server = LabApp.initialize_server([f"--{name}={value}" for name, value in settings.items()])
+    server.web_app.settings["page_config_hook"] = _without_news
     # Jupyter's own log hides a token that it was given.
     terminal.show(
         f"JupyterLab is at http://{LOOPBACK}:{server.port}{page}?token={token}",

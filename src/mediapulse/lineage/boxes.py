@@ -10,7 +10,7 @@ from mediapulse.engine.manifest import Manifest
 from mediapulse.engine.problems import plain_name
 from mediapulse.lineage.layout import neighbours
 from mediapulse.nodes import Node
-from mediapulse.world import World
+from mediapulse.world.base import Slice
 
 DRAWN = ("source", "seed", "model", "snapshot", "analysis", "exposure")
 MISSING, UNREADABLE = "not created yet", "unreadable"
@@ -51,9 +51,9 @@ def boxes_of(manifest: Manifest, steps: list[Step]) -> dict[str, Box]:
     return boxes
 
 
-def groups_of(boxes: dict[str, Box], manifest: Manifest, world: World) -> dict[str, str]:
+def groups_of(boxes: dict[str, Box], manifest: Manifest, slices: dict[str, Slice]) -> dict[str, str]:
     """A box is in the group of its steps, or of its data, or else of the nearest box that has one."""
-    known = {name: group for group, part in world.slices.items() for name in part.listed("raw") | part.listed("model")}
+    known = {name: group for group, part in slices.items() for name in part.listed("raw") | part.listed("model")}
     groups = {}
     for key, box in boxes.items():
         name = manifest.by_id[key].table if box.kind == "source" else box.name

@@ -10,7 +10,7 @@ Graph = dict[str, list[str]]  # each node's parents
 # A node in a column: its box, or further right the lane in which its edges pass that column.
 Slot = tuple[str, int]
 
-HEIGHT, LANE, GAP_X, GAP_Y = 40, 2, 36, 10
+HEIGHT, LANE, GAP_X, GAP_Y = 40, 2, 56, 10
 SWEEPS = 4
 FEWEST_COLUMNS = 3  # for the boxes that have no edges
 

@@ -62,15 +62,19 @@ def pictures(grader: Grader, project: Files, result: Result) -> dict[str, Pictur
     except Failure as failure:
         return {OTHER: Picture(f"There is no lineage to draw. {failure}")}
     boxes = boxes_of(manifest, course.select())
-    groups = groups_of(boxes, manifest, grader.world)
+    # A bug hunt's groups are tickets, which own no data and no files: its whole project is one picture.
+    groups = groups_of(
+        boxes, manifest, {name: part for name, part in grader.world.slices.items() if name in course.groups}
+    )
     results = {step.id: step for step in result.steps}
     drawn = {}
-    for group in [*graded, OTHER] if graded.keys() == course.groups.keys() else graded:
+    for group in [*graded, OTHER] if graded.keys() == course.groups.keys() or not groups else graded:
         if own := [key for key in boxes if groups.get(key, OTHER) == group]:
             # A parent in another group is drawn again here, without its own parents.
             graph: dict[str, list[str]] = {parent: [] for key in own for parent in boxes[key].parents}
             graph |= {key: boxes[key].parents for key in own}
-            title = f"{group}: {course.groups[group]}" if group in graded else "Outside the course's groups"
+            rest = "The rest of the project" if groups else "The project"
+            title = f"{group}: {course.groups[group]}" if group in graded else rest
             drawn[group] = _draw(title, graph, {key: _label(boxes[key], results) for key in graph})
     return drawn
 
@@ -110,7 +114,7 @@ def _draw(title: str, graph: dict[str, list[str]], labels: dict[str, dict[str, A
         edges=[_curve(points) for points in layout.edges.values()],
         boxes=[(labels[key], *layout.boxes[key]) for key in sorted(graph, key=layout.boxes.__getitem__)],
     )
-    return Picture(f"The lineage of {title}", svg)
+    return Picture(f"{title} (lineage)", svg)
 
 
 def _curve(points: list[tuple[int, int]]) -> str:
