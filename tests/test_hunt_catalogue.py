@@ -42,10 +42,13 @@ def test_every_bug_has_a_cause_a_page_and_a_test(group, grader):
     assert len({(bug.path, bug.text) for bug in draw.bugs}) == len(draw.bugs)
 
 
-OFFERED = [a for a in TAGGED if a.step.group in catalogue.groups()]
+def test_there_are_bugs_of_every_kind_in_every_group():
+    assert len(TAGGED) >= 40
+    assert {answer.step.group for answer in TAGGED} == set(COURSE.groups) == set(catalogue.groups())
+    assert {answer.bug for answer in TAGGED} == set(KINDS)
 
 
-@pytest.mark.parametrize("answer", OFFERED if EVERY else OFFERED[::16], ids=lambda a: f"{a.step.id}: {a.name}")
+@pytest.mark.parametrize("answer", TAGGED if EVERY else TAGGED[::45], ids=lambda a: f"{a.step.id}: {a.name}")
 def test_bug_shows_and_its_key_closes_the_ticket(answer, grader):
     draw = draw_of(grader, answer.step.group)
     bug = next(bug for bug in draw.bugs if bug.name == f"{answer.step.id}: {answer.name}")

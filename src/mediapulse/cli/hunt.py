@@ -17,7 +17,7 @@ from mediapulse.hunt.key import key
 from mediapulse.session import grader_for
 from mediapulse.workspace import Workspace, create
 
-MAX_TEAMS = 100
+MAX_TEAMS = 50
 
 
 class Difficulty(StrEnum):
@@ -57,16 +57,16 @@ def hunt(
     _check_teams(teams or [])
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise Refusal(f"{folder} is not an empty folder. Nothing was written. Choose a new one.")
-    with grader_for(Workspace(BUNDLE)) as grader, terminal.progress("Planting", len(teams or [""])) as advance:
+    with grader_for(Workspace(BUNDLE)) as grader, terminal.console(stderr=True).status("Planting bugs"):
         from mediapulse.hunt import drawing, writing
 
-        hunts = []
-        content: files.Files = {}
-        for draw, drawn in drawing.deal(grader, seed, bugs, difficulty.value, groups or [], teams or [""]):
-            top = f"{drawn.team}/" if teams else ""
-            content |= {top + path: text for path, text in writing.contents(draw, drawn, solved).items()}
-            hunts.append(drawn)
-            advance()
+        dealt = drawing.deal(grader, seed, bugs, difficulty.value, groups or [], teams or [""])
+        content = {
+            f"{drawn.team}/{path}" if teams else path: text
+            for draw, drawn in dealt
+            for path, text in writing.contents(draw, drawn, solved).items()
+        }
+    hunts = [drawn for _, drawn in dealt]
     create(folder, content)
     if show_key:
         terminal.show(*(key(drawn) + "\n" for drawn in hunts))

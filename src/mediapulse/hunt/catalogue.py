@@ -43,7 +43,7 @@ class Group:
     notes: str  # for the handbook: the choices that the briefs leave open and the project has made
     made_up: list[str]
     tolerance: dict[str, float]
-    room: dict[str, int]  # how many bugs it is sure to have room for, by difficulty
+    room: dict[str, int]  # how many bugs it has room for, by difficulty
     pages: list[Page]
     own: Files  # what only hunts have
     tests: dict[str, dict[str, str]]  # the key's, by cause and then by path
@@ -89,7 +89,19 @@ def clean_project(chosen: Sequence[Group]) -> dict[str, str]:
         project |= {path: content.decode() for path, content in group.own.items()}
     if not any(path.startswith("models/marts/billing/") for path in project):  # dbt warns of unused settings
         project["dbt_project.yml"] = re.sub(r" +billing:\n +\+schema: .*\n", "", project["dbt_project.yml"])
+    settings = yaml.safe_load(project["dbt_project.yml"])
+    _drop_unused(settings["models"][settings["name"]], "models/", project)
+    project["dbt_project.yml"] = "\n".join(yaml.safe_dump({k: v}, sort_keys=False) for k, v in settings.items())
     return {path: text for path, text in sorted(project.items()) if text.strip()}
+
+
+def _drop_unused(configs: dict[str, Any], folder: str, project: dict[str, str]) -> None:
+    """dbt warns on every run about the settings of a folder that is not there."""
+    for name in [name for name in configs if not name.startswith("+")]:
+        if any(path.startswith(f"{folder}{name}/") for path in project):
+            _drop_unused(configs[name], f"{folder}{name}/", project)
+        else:
+            del configs[name]
 
 
 def _tidy(group: Group, path: str, content: bytes) -> str:

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 from random import Random
@@ -166,28 +167,32 @@ def _shown(value: Any) -> str:
 
 def deal(
     grader: Grader, seed: int, count: int, difficulty: str, groups: Sequence[str], teams: Sequence[str]
-) -> Iterator[tuple[Draw, Hunt]]:
-    """A hunt for each team, from this seed and the next ones. No two have the same bugs."""
-    known = list(catalogue.groups())
-    for unknown in sorted(set(groups) - set(known)):
+) -> list[tuple[Draw, Hunt]]:
+    """A hunt for each team. With no groups named, as few as have room: a hunt shows the course's answers to them."""
+    known = catalogue.groups()
+    for unknown in sorted(set(groups) - known.keys()):
         raise Refusal(f"There are no bugs for a group called {unknown!r}. Groups: {', '.join(known)}.")
-    if not groups:
-        # As few as give the bugs room, since a hunt's working models show the course's answers.
-        order = Random(f"groups/{seed}").sample(known, len(known))
-        groups = next((order[:n] for n in range(1, len(order)) if _room(order[:n], difficulty) >= count), order)
+    order = Random(f"groups/{seed}").sample(list(known), len(known))
+    for some in [] if groups else [order[:n] for n in range(1, len(order))]:
+        if sum(known[name].room[difficulty] for name in some) >= count:
+            with suppress(Refusal):
+                return _deal(grader, seed, count, difficulty, some, teams)
+    return _deal(grader, seed, count, difficulty, groups or order, teams)
+
+
+def _deal(
+    grader: Grader, seed: int, count: int, difficulty: str, groups: Sequence[str], teams: Sequence[str]
+) -> list[tuple[Draw, Hunt]]:
+    """From this seed and the next ones, passing over any that repeats an earlier team's bugs."""
     seeds = itertools.count(seed)
-    dealt: list[set[str]] = []
+    dealt: dict[frozenset[str], tuple[Draw, Hunt]] = {}
     for team in teams:
         for _ in range(ATTEMPTS):
             draw = Draw(grader, next(seeds), groups)
             hunt = draw.hunt(count, difficulty, team)
-            if (bugs := {ticket.bug.name for ticket in hunt.tickets}) not in dealt:
+            if (bugs := frozenset(ticket.bug.name for ticket in hunt.tickets)) not in dealt:
+                dealt[bugs] = draw, hunt
                 break
         else:
             raise Refusal(f"There are too few different hunts for {len(teams)} teams. Add a --group, or more --bugs.")
-        dealt.append(bugs)
-        yield draw, hunt
-
-
-def _room(groups: Sequence[str], difficulty: str) -> int:
-    return sum(catalogue.groups()[name].room[difficulty] for name in groups)
+    return list(dealt.values())

@@ -64,4 +64,4 @@ def _section(page: str, heading: str) -> str:
     before, _, after = (BUNDLE / page).read_text(encoding="utf-8").partition(f"\n## {heading}\n")
     tables = [text for text in before.split("\n\n") if text.startswith("|")]
     rules = [text for text in after.partition("\n## ")[0].split("\n\n") if not ON_GRADING.match(text.strip())]
-    return "\n\n".join(text.strip() for text in tables + rules).strip()
+    return re.sub(r"\s+The grader [^.]*\.", "", "\n\n".join(text.strip() for text in tables + rules)).strip()
