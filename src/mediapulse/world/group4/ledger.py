@@ -65,6 +65,7 @@ def invoices(rng: Random, payers: list[Row]) -> list[Row]:
     rows.append(_invoice(payers[6], BOOKS_OPEN, None, None) | {"amount": 0})
     rows.append(_invoice(payers[0], BOOKS_OPEN, 0, 100))
     rows.append(_invoice(payers[20], BOOKS_OPEN + timedelta(days=1), None, None))
+    rows.append(_invoice(payers[1], FIRST_DAY, None, None))  # so that there is a month without refunds
     # The billing team tries out each release on the live system.
     rows += [_invoice(payers[n], BOOKS_OPEN + timedelta(days=21 * n), 0, None) | {"is_test": True} for n in range(6)]
     rows.sort(key=lambda row: row["issued_on"])
