@@ -1,4 +1,4 @@
-"""Whole hunts. MEDIAPULSE_EVERY_HUNT=1 runs 50 seeds, and not one."""
+"""Whole hunts. MEDIAPULSE_EVERY_HUNT=1 runs 50 seeds, and not two."""
 
 import json
 import os
@@ -14,13 +14,16 @@ from hypothesis import strategies as st
 from mediapulse import database, files, warehouse
 from mediapulse.cohort import hunts
 from mediapulse.cohort.teams import Outcome, Team
+from mediapulse.engine.diff import Diff
 from mediapulse.errors import Refusal
 from mediapulse.hunt import catalogue, record, writing
 from mediapulse.hunt.checks import grader_of
 from mediapulse.hunt.drawing import Draw, deal
 from mediapulse.workspace import Workspace, create
+from mediapulse.world import LAST_DAY
 
-SEEDS = range(1, 51) if os.environ.get("MEDIAPULSE_EVERY_HUNT") else (2,)
+EVERY = os.environ.get("MEDIAPULSE_EVERY_HUNT")
+SEEDS = range(1, 51) if EVERY else (1, 2)
 ARTICLES = "models/staging/news/stg_news__articles.sql"
 MART = "models/marts/content/content_performance.sql"
 PAGE = "models/reports/rpt_platform_overview.sql"
@@ -43,6 +46,18 @@ def test_fixes_earn_half_and_tests_the_rest(seed, grader):
         assert passed(referee, hunt.project([ticket])) == {f"{name}/fix"}
     assert passed(referee, hunt.project(hunt.tickets)) == {f"{name}/fix" for name in hunt.by_id}
     assert passed(referee, hunt.project(hunt.tickets, hunt.tickets)) == set(referee.course.steps)
+
+
+@pytest.mark.parametrize("group", catalogue.groups() if EVERY else ["group3"])
+def test_plain_dbt_is_green_and_shows_the_figures_of_a_hard_hunt(group, grader, cli, tmp_path):
+    [(draw, hunt)] = deal(grader, 1, 3 if EVERY else 1, "hard", [group], [""])
+    workspace = create(tmp_path, writing.contents(draw, hunt))
+    ran = cli("build", "--warn-error", cwd=workspace.project, module="dbt.cli.main")
+    assert ran.returncode == 0, ran.stdout
+    pages = draw.builds.rows([ticket.mart for ticket in hunt.tickets], [ticket.bug for ticket in hunt.tickets])
+    with database.warehouse(workspace.data / warehouse.FILE) as connection:
+        for name, days in pages.items():
+            assert not Diff(days[LAST_DAY], database.fetch(connection, f"from {name}", 10_000))
 
 
 @pytest.fixture(scope="module")
@@ -81,7 +96,7 @@ def verdict(hunt, grader):
 
 
 def test_an_open_ticket_names_the_mart_and_not_the_cause(verdict):
-    result = verdict("ticket1/fix", {})
+    result = verdict("ticket1/fix", {ARTICLES: ("with source", "-- Is it here?\nwith source")})
     assert result.status == "failed"
     assert result.message.startswith("Still open. The overview shows")
     assert "rpt_platform_overview has the wrong pieces" in result.message
@@ -95,6 +110,11 @@ def test_a_patch_in_the_mart_is_not_enough(verdict):
     assert "A patch further down" in result.message
     assert "stg_news" not in result.message
     assert "mended the cause" in verdict("ticket1/fix", {PAGE: ("count(*) as", "count(*) - 3 as")}, fixed=1).message
+
+
+def test_a_fix_that_spoils_something_else_is_shown_what(verdict):
+    result = verdict("ticket1/fix", {ARTICLES: ("    word_count,", "    0 as word_count,")}, fixed=1)
+    assert "stg_news__articles has the wrong word_count" in result.message
 
 
 def test_another_fair_fix_passes_while_another_ticket_is_broken(verdict):

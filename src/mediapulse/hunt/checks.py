@@ -1,4 +1,4 @@
-"""The two checks of a ticket. No message of theirs names the cause."""
+"""The two checks of a ticket. They do not name a cause that the trainee has yet to find."""
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
@@ -72,16 +72,19 @@ class Referee:
             return got, lesson(ticket.mart, diff, {}, when=UNSEEN) if diff else ""
 
         got, in_mart = built([])
-        if not all(self.agree(right[cause], got[cause]) for cause in ticket.bug.causes):
+        if at_cause := paragraphs(*(self._difference(name, right[name], got[name]) for name in ticket.bug.causes)):
+            if self._is_found(ticket.bug, project, got):
+                advice = "Hold the model against its rules in the handbook."
+                raise Failure(paragraphs("You are in the right place, but it is not right yet.", at_cause, advice))
             if self.builds(project).reach(ticket.bug).keys() & set(others):
                 in_mart = built([ticket.bug])[1]  # right rows on the way down would hide the symptom
             if in_mart:
                 advice = "Follow the figure upstream, to the first model whose rows are wrong."
                 raise Failure(paragraphs(f"Still open. {ticket.complaint}", in_mart, advice))
             raise Failure(
-                f"{ticket.mart} has the right figures now, but a model above it still has wrong rows, or has lost a"
-                " column.\n\nA patch further down leaves the fault for the next reader of that model. Mend it where"
-                " it starts, and take the patch out."
+                f"{ticket.mart} has the right figures now, but a model above it still has wrong rows.\n\n"
+                "A patch further down leaves the fault for the next reader of that model. Mend it where it starts,"
+                " and take the patch out."
             )
         if in_mart:
             advice = "Look at what else you have changed on the way down. Is an earlier patch still there?"
@@ -100,17 +103,30 @@ class Referee:
             bugs = [bug for bug in bugs if project.file(bug.path) == bug.text.encode()]
         return [cause for bug in bugs for cause in bug.causes]
 
-    def agree(self, right: Days, got: Days) -> bool:
-        pairs = ((self._comparable(right[day]), self._comparable(got[day])) for day in right.keys() & got.keys())
-        return not any(Diff(*pair, tolerance=self.hunt.tolerance) for pair in pairs)
+    def _is_found(self, bug: Bug, project: Project, got: dict[str, Days]) -> bool:
+        """Whether the trainee has edited the bug's file, and to some effect."""
+        if project.file(bug.path) == bug.text.encode():
+            return False
+        planted = self.rows(project, bug.causes, [bug])
+        return any(self._difference(name, planted[name], got[name]) for name in bug.causes)
+
+    def _difference(self, name: str, right: Days, got: Days) -> str:
+        for day in sorted(right.keys() & got.keys()):
+            expected = self._comparable(right[day])
+            key = [column for column in list(expected.columns)[:1] if len(expected.by(column)) == len(expected)]
+            if diff := Diff(expected, self._comparable(got[day]), key, self.hunt.tolerance):
+                return lesson(name, diff, {}, when=UNSEEN if day == LAST_DAY else f"{UNSEEN}after day {day}, ")
+        return ""
 
     def _comparable(self, table: Table) -> Table:
         """A made-up key counts only for how many rows share it."""
-        table = table.select(*(name for name in table.columns if name not in BOOKKEEPING))
         for name in table.columns.keys() & self.hunt.made_up:
             shared = Counter(repr(row[name]) for row in table)
-            table = table.with_rows(row | {name: row[name] is not None and shared[repr(row[name])]} for row in table)
-        return table
+            table = table.with_rows(
+                row | {name: None if row[name] is None else f"in {count(shared[repr(row[name])], 'row')}"}
+                for row in table
+            )
+        return table.select(*(name for name in table.columns if name not in BOOKKEEPING))
 
     def is_tested(self, ticket: Ticket, project: Project, world: World) -> None:
         """Some test passes on right rows, and fails with the bug put back."""
