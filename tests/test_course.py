@@ -1,6 +1,7 @@
 """The course's self-check. `pytest tests/test_course.py -k group2` runs one group's."""
 
 import os
+import re
 
 import pytest
 from hypothesis import Phase, example, given, settings
@@ -96,3 +97,27 @@ def test_verdicts_do_not_depend_on_the_seed(group, seed, grader):
     answers = [answer for answer in ANSWERS if answer.step in steps]
     for answer in answers if os.environ.get("MEDIAPULSE_EVERY_ANSWER") else answers[seed % 10 :: 10]:
         assert_verdict(other, answer)
+
+
+@each_group
+def test_a_brief_builds_all_that_its_tests_read(group, grader):
+    """dbt runs a test if one of its models is selected, and the test crashes if another was never built."""
+    nodes = grader.parse(COURSE.solved_project()).by_id
+
+    def with_ancestors(node):
+        return {node.id}.union(*(with_ancestors(nodes[parent]) for parent in node.parents))
+
+    for step in COURSE.select([group]):
+        brief = (BUNDLE / step.brief).read_text(encoding="utf-8")
+        for command in re.findall(r"^dbt build -s (\+[\w +]+)$", brief, re.MULTILINE):
+            built = set()
+            for node in nodes.values():
+                if f"+{node.data['name']}" in command.split():
+                    built |= with_ancestors(node)
+                elif node.name in command.split():
+                    built.add(node.id)
+            tests = [node for node in nodes.values() if node.kind == "test" and built & set(node.parents)]
+            unbuilt = {p for test in tests for p in test.parents if p not in built and nodes[p].kind != "source"}
+            if unbuilt and step.id == "group1/singular-test":
+                pytest.xfail("Its command relies on the staging models that an earlier step builds.")
+            assert not unbuilt, f"{step.id}: dbt build -s {command}"
