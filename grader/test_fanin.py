@@ -80,6 +80,10 @@ def test_totals(project, world):
     if not {ONLINE, STORE} <= model.upstream().keys():
         model.reads_from(ALL_SALES)
     channels = world.fanin.channel_comparison().by("product_id")
+
+    def off_by(expected, got):
+        return abs(float(expected["total_sales"]) - float(got["total_sales"]))
+
     causes = {
         "What you group by is the grain. Is there more in it than the product?": lambda d: d.repeated,
         "A product whose sales were all refunded keeps its row, with 0.":
@@ -92,7 +96,7 @@ def test_totals(project, world):
         "The two channels' totals are equal here, and only one was counted. Does anything remove duplicates?":
             lambda d: d.changed and all(channels[e["product_id"]]["difference"] == 0 for e, _ in d.changed),
         "The total is exact to the cent. Do not round it.":
-            lambda d: d.changed and all(g["total_sales"] % 1 == 0 for _, g in d.changed),
+            lambda d: d.changed and all(off_by(e, g) < 1 for e, g in d.changed),
         "The total is the plain sum of sales_amount. Every sale counts once, even one that equals another.":
             lambda d: d.changed,
     }  # fmt: skip

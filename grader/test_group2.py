@@ -7,6 +7,7 @@ ARTICLES, EPISODES, MART = "stg_news__articles", "stg_podcasts__episodes", "cont
 VIEWS, LISTENS, SHOWS = "stg_news__page_views", "stg_podcasts__listens", "stg_podcasts__shows"
 CONTENT = ("content_id", "platform", "title", "category", "category_group", "published_at")
 AUDIENCE = ("plays", "unique_users")
+STATUSES, PLATFORMS = ("published", "draft", "archived"), ("news", "podcasts")
 
 
 @step("group2/audit")
@@ -42,10 +43,15 @@ def test_articles(project, world):
             lambda d: d.missing,
         "A NULL in the newest version has been filled in. Keep the newest row whole, as it is.":
             lambda d: all(e[name] is None for e, g in d.changed for name in d.differing(e, g)),
+        "These articles are drafts or archived now, and you show an earlier version. A filter on status that runs"
+        " before the newest row is chosen brings an old one back.":
+            lambda d: d.changed and all(e["status"] not in ("published", g["status"]) for e, g in d.changed),
         "These articles were edited twice on the same day, so the date alone cannot order their versions.":
             lambda d: "updated_at" in d.columns and all(new.date() == old.date() for new, old in stale(d)),
         "You keep an older or the oldest version of each article. Look at how the versions are ordered.":
             lambda d: "updated_at" in d.columns,
+        "The time is the newest version's, and other values are not. Keep that one row whole and unchanged: a max()"
+        " of each column mixes versions.": lambda d: d.changed,
     }  # fmt: skip
     articles.has_rows(world.group2.stg_news__articles(), "article_id", causes)
 
@@ -71,6 +77,8 @@ def test_seed(project, world):
         "Copy the brief's table exactly, in lower case: a join compares letter by letter.":
             lambda d: d.changed or (d.missing and d.extra),
         "A category that is listed twice would double every row that joins to it.": lambda d: d.repeated,
+        "The seed holds the brief's ten categories, no more and no fewer. The mart deals with any others.":
+            lambda d: d.missing or d.extra,
     }  # fmt: skip
     project.seed("category_mapping").has_rows(world.group2.category_mapping(), "category", causes)
 
@@ -78,12 +86,22 @@ def test_seed(project, world):
 @step("group2/seed-types")
 def test_seed_types(project, world):
     """Region codes keep their leading zeros."""
+    seed = project.seed("region_codes")
+    typed = seed.node.config.get("column_types") or {}
+    unknown = ", ".join(name for name in typed if name not in world.group2.region_codes().columns)
+    described = any(column.get("data_type") for column in seed.node.data["columns"].values())
     causes = {
-        "dbt guesses each column's type from its values. These look like numbers, and numbers have no leading"
-        " zeros.": lambda d: d.mistyped,
+        f"`column_types` names {unknown}, and the file's header does not. dbt passes over a name that it cannot"
+        " match, and guesses the type.": lambda d: d.mistyped and unknown,
+        "`column_types` asks for a type that holds numbers, and numbers have no leading zeros.":
+            lambda d: d.mistyped and "region_code" in typed,
+        "A column's `data_type` only documents it. The type that a seed loads with is set in its `config`.":
+            lambda d: d.mistyped and described,
+        "dbt guesses each column's type from its values, in quotes or not. These look like numbers, and numbers have"
+        " no leading zeros.": lambda d: d.mistyped,
         "The codes in the CSV file were right as they were, zeros and all.": lambda d: d.changed,
-    }
-    project.seed("region_codes").has_rows(world.group2.region_codes(), "region_name", causes)
+    }  # fmt: skip
+    seed.has_rows(world.group2.region_codes(), "region_name", causes)
 
 
 @step("group2/mart")
@@ -145,8 +163,8 @@ def test_engagement(project, world):
 def test_tests(project, world):
     """Tests on the keys, the accepted values and the authors catch what they should."""
     tests = project.tests_on(ARTICLES, EPISODES, MART)
-    statuses = [f"status = '{status}'" for status in ("published", "draft", "archived")]
-    platforms = [f"platform = '{platform}'" for platform in ("news", "podcasts")]
+    statuses = [f"status = '{status}'" for status in STATUSES]
+    platforms = [f"platform = '{platform}'" for platform in PLATFORMS]
     retitled = "title || ' (2)' as title"
     tests.catch(
         *(
@@ -163,6 +181,8 @@ def test_tests(project, world):
         *(null_in(MART, "content_id", platform) for platform in platforms),
         *(set_value(MART, "platform", "'radio'", "an unknown platform", platform) for platform in platforms),
         set_value(MART, "platform", "'podcast'", "an unknown platform", platforms[1]),
+        *tests.spare_values(ARTICLES, "status", STATUSES),
+        *tests.spare_values(MART, "platform", PLATFORMS),
     )
 
 
@@ -243,11 +263,16 @@ def test_point_in_time(project, world):
     causes = {
         "Views of an article with no category count too, in a row whose category is NULL.":
             lambda d: [row["category"] for row in d.missing] == [None],
+        "Only the NULL category has too many views. A view from before the first version of its article matches"
+        " none, and is left out. What does your join do with it?":
+            lambda d: not d.mistyped and surplus(d) > 0 and [e["category"] for e, _ in d.changed] == [None],
         "Each view matches one version at most, and you count more than that. Look at views on the boundary"
         " between two versions, and at views from before the first.": lambda d: not d.mistyped and surplus(d) > 0,
-        "Some views are lost. Look at the open version, which has no end yet, and at views at the very moment"
-        " when a version starts.": lambda d: not d.mistyped and surplus(d) < 0,
+        "Some views are lost. Look at the open version, which has no end yet, at views at the very moment when a"
+        " version starts, and at anything that merges views that look alike.":
+            lambda d: not d.mistyped and surplus(d) < 0,
         "The total is right, but some views sit in the wrong category. A view on the boundary belongs to the"
         " version that starts there.": lambda d: d.changed,
     }  # fmt: skip
-    model.has_rows(expected, "category", causes)
+    versions = world.group2.snap_articles().select("article_id", "category", "dbt_valid_from", "dbt_valid_to")
+    model.has_rows(expected, "category", causes, evidence={"snap_articles": versions})

@@ -145,6 +145,9 @@ class Attempt:
 
     def _footer(self, step: Step) -> str:
         moved = {plain_name(path): path for path in self.files}
+        for path in self.files:  # a snapshot may be a block in place of YAML
+            if path.startswith("snapshots/") and path.endswith(".sql"):
+                moved.setdefault(plain_name(path).removesuffix(".sql") + ".yml", path)
         paths = [place(path if path in self.files else moved.get(plain_name(path), path)) for path in step.files]
         lines = [f"{'Work in' if n == 0 else '':7}  {path}" for n, path in enumerate(paths)]
         return "\n".join([*lines, f"Brief    {step.brief}", f"Stuck?   mediapulse hint {step.id}"])

@@ -1,5 +1,7 @@
 """Tests the trainee's tests: they must pass on clean rows and fail on each planted defect."""
 
+import re
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 from mediapulse.checks.lesson import count, grid, paragraphs
@@ -20,6 +22,7 @@ class Change:
     what: str  # completes "when <model> has ..."
     sql: str
     by_relationship: bool = False  # only a test that also reads another table can be said to catch it
+    advice: str = ""  # the likely cause, if no test sees it
 
 
 def _one_row(where: str) -> str:
@@ -80,6 +83,20 @@ class DataTests:
         with self.sandbox.changed(change.sql.replace("{this}", f"{{{change.model}}}")):
             return [(test, self.outcome(test)) for test in self.on[change.model]]
 
+    def spare_values(self, model: str, column: str, allowed: Collection[str]) -> list[Change]:
+        """A defect for each value that a test lists beside the allowed ones, since no fixed defect could guess it."""
+        spare: set[str] = set()
+        for test in self.on[model]:
+            arguments = (test.data.get("test_metadata") or {}).get("kwargs", {})
+            lists = [value for value in arguments.values() if isinstance(value, list)]
+            lists += [text.split(",") for text in re.findall(r"\(([^()]*)\)", test.code)]
+            for listed in lists:
+                values = {str(value).strip().strip("'") for value in listed}
+                if values >= set(allowed):
+                    spare |= {value for value in values - set(allowed) if re.fullmatch(r"[\w -]*", value)}
+        defects = (set_value(model, column, f"'{value}'", f"the {column} '{value}'") for value in sorted(spare)[:5])
+        return [replace(d, advice="A test lists this value as allowed, and the brief does not.") for d in defects]
+
     def catch(self, *defects: Change) -> None:
         """Each defect, alone, makes some test fail: not warn, and not crash."""
         missed = {}
@@ -134,6 +151,8 @@ class DataTests:
                 return f"{label(test)} looks only at rows where {test.config['where']}. Which rows does that hide?"
         if not self.on[defect.model]:
             return f"dbt finds no test on {defect.model}."
+        if defect.advice:
+            return defect.advice
         if defect.by_relationship:
             return "A relationship is tested on the table that holds the reference, and points at the other."
         return f"Tests on {defect.model}: {', '.join(map(label, self.on[defect.model]))}."

@@ -15,6 +15,8 @@ from mediapulse.world import LAST_DAY
 
 PLACEHOLDER = re.compile(
     r"(?i)^\W*(todo|fixme|tbd|tbc|xxx|lorem ipsum|placeholder|fill (me|this) in)\b|\b(TODO|FIXME|TBD)\b"
+    r"|^\W*(to do|wip|n/a|coming soon|no description( yet)?|(add|write) (a )?description( here| later)?"
+    r"|description (goes )?here|to be (written|done|added|documented|described|filled in)( later| soon)?)\W*$"
 )
 
 
