@@ -187,6 +187,7 @@ def test_roles(project, world):
             *writes("app.app_events", "job_id"),
             "create table app.scratch (id int)",
             "create table public.scratch (id int)",
+            "create schema scratch",
             why="Outside analytics, the pipeline reads app.app_events, and that is all.",
         )
         roles.can("pipeline", "select * from app.app_events", why=reach)

@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from mediapulse import files
+from mediapulse.capstone.parts import optional_parts
 from mediapulse.files import Files
 from mediapulse.results import Result
 from mediapulse.workspace import Workspace
@@ -17,7 +18,7 @@ def grader_print(workspace: Workspace) -> str:
     code = [*package.rglob("*.py"), files.STARTER, *workspace.root.glob("grader/*.py")]
     code += workspace.root.glob("exercises/**/*.toml")
     installed = [entry.name for folder in map(Path, sys.path) for entry in folder.glob("*.dist-info")]
-    return files.digest([(path.name, path.read_bytes()) for path in sorted(code)], sorted(installed))
+    return files.digest([(path.name, path.read_bytes()) for path in sorted(code)], sorted(installed), optional_parts())
 
 
 def load(workspace: Workspace, project: Files) -> Result | None:

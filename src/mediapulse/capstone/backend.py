@@ -101,30 +101,41 @@ class App:
             text = "\0"
         if "\0" in text:
             raise Failure(f"{place(GRANTS)}: this file's encoding cannot be read. Save it as UTF-8.")
-        text = re.sub(r"{{ *(pipeline|backend) *}}", lambda found: self.role(found[1]), text)
+        text = re.sub(r"{{ *(pipeline|backend) *}}", lambda found: self.role(str(found[1])), text)
         with postgres.connect(self.url("owner")) as owner:
-            # From outside, since SQL can lift its own statement_timeout, and catch a cancellation.
-            limit = threading.Timer(GRANT_SECONDS, self._end, [owner.info.backend_pid])
-            limit.daemon = True
-            limit.start()
             try:
-                owner.execute(text)
+                with self.limited(owner):
+                    owner.execute(text)
                 if owner.info.transaction_status != psycopg.pq.TransactionStatus.IDLE:
                     raise Failure(f"{place(GRANTS)} begins a transaction and never commits it, so nothing is granted.")
-            except psycopg.errors.AdminShutdown:
-                raise Failure(f"{place(GRANTS)} was still running after {GRANT_SECONDS} seconds.") from None
             except psycopg.Error as error:
                 at = error.diag.statement_position
                 where = place(GRANTS, text[: int(at)].count("\n") + 1 if at else None)
                 names = " Write the roles as {{ pipeline }} and {{ backend }}."
                 advice = names if re.search(r'role ".*" does not exist|near "{', str(error)) else ""
                 raise Failure(f"{where}: PostgreSQL says: {self.said(error)}.{advice}") from None
-            finally:
-                limit.cancel()
 
-    def _end(self, pid: int) -> None:
-        with postgres.connect(self.server) as admin:
-            admin.execute("select pg_terminate_backend(%s)", [pid])
+    @contextmanager
+    def limited(self, session: psycopg.Connection) -> Iterator[None]:
+        """Ends the session from outside, since SQL can lift its own statement_timeout and catch a cancellation."""
+        pid, ended = session.info.backend_pid, threading.Event()
+
+        def end() -> None:
+            ended.set()
+            with postgres.connect(self.server) as admin:
+                admin.execute("select pg_terminate_backend(%s)", [pid])
+
+        limit = threading.Timer(GRANT_SECONDS, end)
+        limit.daemon = True
+        limit.start()
+        try:
+            yield
+        except psycopg.Error:
+            if ended.is_set():
+                raise Failure(f"SQL from {place(GRANTS)} was still running after {GRANT_SECONDS} seconds.") from None
+            raise
+        finally:
+            limit.cancel()
 
 
 def fetch(session: psycopg.Connection, select: str) -> Table:

@@ -48,7 +48,7 @@ def call(
             while keeper.poll() is None:
                 meanwhile()
                 if time.monotonic() > deadline:
-                    raise Failure(f"Your code was still running after {seconds:g} seconds, and was stopped.")
+                    raise Failure(f"Python was still running your code after {seconds:g} seconds, and was stopped.")
                 time.sleep(0.01)
         if not (folder / "result").exists():
             raise Failure("Python stopped in the middle of your code, with no exception to say why.")

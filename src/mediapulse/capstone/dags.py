@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass, field
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
@@ -92,9 +92,9 @@ def _migrate(home: Path) -> None:
         (home / "draft.db").replace(home / EMPTY)
 
 
-def _run(dag: Any, number: int = 0) -> bool:
+def _run(dag: Any) -> bool:
     # `test` runs the tasks in this process, under the scheduler's own rules. It does not raise if one fails.
-    return bool(dag.test(logical_date=datetime.now(UTC) + timedelta(seconds=number)).state == "success")
+    return bool(dag.test().state == "success")
 
 
 def run(project: Path, home: Path) -> bool:
@@ -150,9 +150,9 @@ def rehearse(project: Path, home: Path, judge: Callable[[Report], None]) -> None
     _migrate(home)
     for task in dag.tasks:
         task.on_failure_callback = [*task.on_failure_callback, lambda context: _note(trials[-1], context)]
-    for number, failing in enumerate((None, "test", "build", "ingest", "publish")):
+    for failing in (None, "test", "build", "ingest", "publish"):
         trials.append(Trial(failing))
-        trials[-1].succeeded = _run(dag, number)
+        trials[-1].succeeded = _run(dag)
         judge(report)
 
 

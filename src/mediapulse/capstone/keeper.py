@@ -60,6 +60,7 @@ def kept(orders: Orders, log: Path) -> Iterator["subprocess.Popen[bytes]"]:
 def _start(command: list[str], orders: Orders) -> "subprocess.Popen[bytes]":
     options: dict[str, Any] = {}
     if sys.platform == "linux":  # in case the keeper is killed too
+        signal.signal(signal.SIGQUIT, signal.SIG_DFL)  # a shell's background jobs ignore it, and so would ours
         options["preexec_fn"] = partial(ctypes.CDLL(None).prctl, PR_SET_PDEATHSIG, int(signal.SIGQUIT))
     if orders.user:
         options |= {"user": orders.user[0], "group": orders.user[1], "extra_groups": []}

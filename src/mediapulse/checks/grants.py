@@ -13,7 +13,8 @@ class Grants:
 
     def _refusal(self, role: str, statement: str) -> psycopg.Error | None:
         try:
-            self.app.run(role, statement)
+            with self.app.limited(self.app.session(role)):  # the script may have left a trigger or a view
+                self.app.run(role, statement)
         except psycopg.Error as error:
             return error
         return None
