@@ -80,16 +80,22 @@ def test_a_warm_verdict_equals_a_cold_one_after_random_edits(grader, workspace, 
             assert cold.grade(project, steps) == warm
 
 
-def test_a_save_regrades_only_what_it_affects(grader, solved, monkeypatch):
+@pytest.mark.parametrize(
+    ("path", "affected"),
+    [
+        ("models/marts/content/views_by_category.sql", "group2/point-in-time"),
+        (ARTICLES, "group2/articles"),  # the steps below it, and its tests, are handed its right rows
+    ],
+)
+def test_a_save_regrades_only_what_it_affects(grader, solved, monkeypatch, path, affected):
     steps = grader.course.select(["group2"])
     grader.grade(solved, steps)
     ran = []
     for step in steps:
         monkeypatch.setitem(grader.checks, step.id, lambda *_, step=step: ran.append(step.id))
     monkeypatch.setattr(grader, "verdicts", {step: kept.copy() for step, kept in grader.verdicts.items()})
-    path = "models/marts/content/views_by_category.sql"
     grader.grade(solved | {path: solved[path] + b"-- only this test makes this edit"}, steps)
-    assert ran == ["group2/point-in-time"]
+    assert ran == [affected]
 
 
 def test_a_second_save_is_seen_even_if_time_and_size_are_the_same(tmp_path):

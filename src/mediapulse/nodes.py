@@ -5,6 +5,9 @@ from typing import Any
 
 from mediapulse.table import Row
 
+# What is written inside a node, and has no bearing on the nodes that refer to it.
+CONTENT = {"raw_code", "checksum", "columns", "description", "source_description", "doc_blocks"}
+
 
 @dataclass(frozen=True)
 class Node:
@@ -49,6 +52,11 @@ class Node:
     @property
     def parents(self) -> list[str]:
         return list(self.data.get("depends_on", {}).get("nodes", []))
+
+    @property
+    def outline(self) -> "Node":
+        """Its names, place and settings, without its SQL and its descriptions."""
+        return Node(self.id, {key: value for key, value in self.data.items() if key not in CONTENT})
 
     @property
     def table(self) -> str:

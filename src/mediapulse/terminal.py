@@ -78,10 +78,11 @@ def scores(result: Result, titles: dict[str, str]) -> Text:
     for name, part in (groups | {"total": result} if len(groups) > 1 else groups).items():
         passed, steps = len(part.having("passed")), len(part.steps)
         filled = 20 * passed // steps
-        skipped = f", {len(part.having('skipped'))} skipped" if part.having("skipped") else ""
+        skipped = f"{len(part.having('skipped'))} skipped" if part.having("skipped") else ""
+        remark = ", ".join(filter(None, [titles.get(name), skipped]))
         counts = f" {passed:2}/{steps:<2} steps  {part.points:3}/{part.max_points:<3} points  "
         bar = ("█" * filled, "green"), ("░" * (20 - filled), "dim")
-        rows.append(Text.assemble((f"{name:{width}}  ", "bold"), *bar, counts, (titles.get(name, "") + skipped, "dim")))
+        rows.append(Text.assemble((f"{name:{width}}  ", "bold"), *bar, counts, (remark, "dim")))
     return Text("\n").join(rows)
 
 

@@ -25,7 +25,7 @@ class Project(Reader):
 
     def properties_of(self, name: str) -> Model:
         """A model whose YAML is graded, whatever the state of its SQL."""
-        return Model(self, self.subject(name))
+        return Model(self, self.whole(self.subject(name)))
 
     def seed(self, name: str) -> Model:
         return Model(self, self.node(name, "seed"))

@@ -31,7 +31,7 @@ class UnitTests:
     def __init__(self, project: Reader, path: str) -> None:
         shipped = files.starter()[path]
         self.name, self.code = path.rpartition("/")[2].removesuffix(".sql"), shipped.decode()
-        self.node = project.subject(self.name)
+        self.node = project.whole(project.subject(self.name))
         self.tests = project.children(self.node, "unit_test")
         if not self.tests:
             raise Failure(

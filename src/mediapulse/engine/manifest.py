@@ -22,6 +22,8 @@ HOOKED = re.compile(
     r"__|^(generate|materialization|get|create|snapshot|should|is|make|run|load|drop|rename|build|collect)_"
     r"|^(ref|source|config|var|statement)$"
 )
+# These run only in a parse, so that all they do shows in the nodes.
+NAMING = ("generate_schema_name", "generate_alias_name", "generate_database_name")
 
 
 class Manifest:
@@ -89,6 +91,10 @@ class Manifest:
     def children(self, node_id: str, kind: str) -> list[Node]:
         return [node for node in self.of_kind(kind) if node.enabled and node_id in node.parents]
 
+    def outlines(self, question: str, *arguments: str) -> list[Node]:
+        """The answer to another question, for a check that will not run those nodes or read their text."""
+        return [node.outline for node in getattr(self, question)(*arguments)]
+
     @cached_property
     def _by_name(self) -> dict[str, list[Node]]:
         found = defaultdict(list)
@@ -109,12 +115,15 @@ class Manifest:
             return digest(sorted(self.files), sorted(self._by_name))
         if name == "problems":
             return digest([p for p in self.problems if arguments[0] in p.names])
+        if name == "outlines":
+            return digest([(node.data, node.path in self.stand_ins) for node in self.outlines(*arguments)])
         return digest([self._print(node) for node in getattr(self, name)(*arguments)])
 
     @cached_property
     def settings(self) -> str:
         """A fingerprint of what can change any node."""
-        hooked = [self._print(m) for m in self.of_kind("macro") if m.data["known_to_dbt"] or HOOKED.search(m.name)]
+        macros = [macro for macro in self.of_kind("macro") if macro.name not in NAMING]
+        hooked = [self._print(macro) for macro in macros if macro.data["known_to_dbt"] or HOOKED.search(macro.name)]
         hooks = [self._print(hook) for hook in self.of_kind("operation")]
         return digest(self.files["dbt_project.yml"], hooked, hooks)
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 from mediapulse import database
-from mediapulse.engine.manifest import BUILDABLE, Manifest
+from mediapulse.engine.manifest import BUILDABLE, NAMING, Manifest
 from mediapulse.engine.problems import Problem, did_you_mean, nearest, place, plain_name
 from mediapulse.engine.worker import Worker
 from mediapulse.errors import Failure
@@ -36,9 +36,11 @@ class Reader:
     trusted: bool  # whether the trainee's Python may be run
     own_upstream: bool = False  # build the trainee's upstream models, and use those whose rows are right
     trace: Trace = field(default_factory=Trace)
+    is_variant: bool = False
 
     def _ask(self, *question: str) -> list[Node]:
-        self.trace.questions[question] = None
+        # A verdict is held against the project itself, where only a node's code shows what a variant makes of it.
+        self.trace.questions[question[1:] if self.is_variant and question[0] == "outlines" else question] = None
         return list(getattr(self.manifest, question[0])(*question[1:]))
 
     def find(self, name: str, *kinds: str) -> Node | None:
@@ -56,12 +58,16 @@ class Reader:
         return node
 
     def subject(self, name: str) -> Node:
-        """Like `node`, for a step about its YAML alone: a stand-in will do while its SQL is broken."""
-        node = self.find(name)
-        if not node or not self.is_stand_in(node):
+        """The outline of a node, for a step about its YAML alone: a stand-in will do while its SQL is broken."""
+        node = next((node for node in self._ask("outlines", "named", name) if node.kind in BUILDABLE), None)
+        if not node or not (node.enabled or self.is_stand_in(node)):
             return self.node(name)
         self.trace.subjects[node.id] = node
         return node
+
+    def whole(self, node: Node) -> Node:
+        """The node of an outline. From here on the verdict rests on its SQL too."""
+        return next(iter(self._ask("with_id", node.id)), node)
 
     def nodes(self, kind: str) -> list[Node]:
         """Every model, test, unit_test, source, exposure, group, macro or doc. Prefer asking by name."""
@@ -71,7 +77,8 @@ class Reader:
         return self._ask("children", node.id, kind)
 
     def parents(self, node: Node) -> list[Node]:
-        return [parent for node_id in node.parents for parent in self._ask("with_id", node_id)]
+        """In outline, so that an edit to a model does not regrade the steps that are handed its right rows."""
+        return [parent for node_id in node.parents for parent in self._ask("outlines", "with_id", node_id)]
 
     def is_stand_in(self, node: Node) -> bool:
         return node.path in self.manifest.stand_ins
@@ -95,8 +102,10 @@ class Reader:
     ) -> Self:
         """The project parsed again: with files changed, for the target `prod`, or with --vars."""
         base = self.manifest
+        for name in NAMING:
+            self._ask("named", name)
         manifest = self.parse(base.files | (files or {}), target or base.target, base.variables | (variables or {}))
-        return replace(self, manifest=manifest)
+        return replace(self, manifest=manifest, is_variant=True)
 
     def raw_name(self, child: Node, source: Node) -> str:
         """The raw table that a source stands for."""

@@ -93,7 +93,7 @@ class Sandbox:
                     self.run(node)
 
         def climb(node: Node) -> None:
-            for parent in self.project.parents(node):
+            for parent in self.project.parents(self.project.whole(node)):
                 supply(node, parent)
 
         def own_is_right(node: Node, rows: Table) -> bool:
@@ -130,7 +130,8 @@ class Sandbox:
 
         Returns how many rows dbt says that it wrote, if it says.
         """
-        self.project.trace.needs_own_upstream |= self._substituted and bool(POSITIONAL.search(node.code))
+        code = self.project.whole(node).code
+        self.project.trace.needs_own_upstream |= self._substituted and bool(POSITIONAL.search(code))
         return self.call("run", node.id, about=node, **options)  # type: ignore[no-any-return]
 
     def rows(self, node: Node) -> Table:
