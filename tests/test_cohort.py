@@ -14,8 +14,8 @@ import pytest
 
 from mediapulse import files
 from mediapulse import workspace as workspaces
+from mediapulse.archive import pack
 from mediapulse.cohort import sample
-from mediapulse.cohort.archive import pack
 from mediapulse.course import BUNDLE, Course
 
 COURSE = Course.load(BUNDLE)

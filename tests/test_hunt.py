@@ -11,12 +11,12 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mediapulse import database, files, warehouse
+from mediapulse import database, files, hunt_file, warehouse
 from mediapulse.cohort import hunts
 from mediapulse.cohort.teams import Outcome, Team
 from mediapulse.engine.diff import Diff
 from mediapulse.errors import Refusal
-from mediapulse.hunt import catalogue, record, writing
+from mediapulse.hunt import catalogue, writing
 from mediapulse.hunt.checks import grader_of
 from mediapulse.hunt.drawing import Draw, deal
 from mediapulse.workspace import Workspace, create
@@ -235,13 +235,13 @@ def test_a_cohort_hears_of_swapped_and_unchecked_hunts(hunt):
 
 def test_the_record_survives_editors_and_refuses_edits(hunt):
     text = hunt.to_toml()
-    assert record.parse(b"\xef\xbb\xbf" + text.replace(b"\n", b"\r\n")) == hunt
+    assert hunt_file.parse(b"\xef\xbb\xbf" + text.replace(b"\n", b"\r\n")) == hunt
     outside = replace(hunt, clean=hunt.clean | {"models/../../a.sql": ""}).to_toml()
     for changed in (text.replace(b"normal", b"hard"), text[:-200] + b'"""', b"", b"\xff", outside):
         with pytest.raises(Refusal, match="changed or damaged"):
-            record.parse(changed)
+            hunt_file.parse(changed)
     with pytest.raises(Refusal, match="newer MediaPulse"):
-        record.parse(text.replace(b"format = 1", b"format = 2"))
+        hunt_file.parse(text.replace(b"format = 1", b"format = 2"))
 
 
 TESTS = st.sampled_from([["unique"], [{"accepted_values": {"arguments": {"values": ["a", "b"]}}}, "not_null"]])

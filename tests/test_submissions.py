@@ -10,9 +10,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mediapulse import files
-from mediapulse.cohort import archive, submissions
-from mediapulse.cohort.archive import pack
+from mediapulse import archive, files
+from mediapulse.archive import pack
+from mediapulse.cohort import submissions
 from mediapulse.errors import Refusal
 
 PROJECT = {"dbt_project.yml": b"name: mediapulse", "models/a.sql": b"select 1", "seeds/é.csv": b"a\n1\n"}

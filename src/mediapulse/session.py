@@ -5,11 +5,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from mediapulse import files
+from mediapulse import files, hunt_file
 from mediapulse.engine.worker import Worker
 from mediapulse.errors import Refusal
 from mediapulse.files import Files
-from mediapulse.hunt import record
 from mediapulse.workspace import Workspace, find_project
 
 if TYPE_CHECKING:
@@ -38,6 +37,6 @@ def files_to_grade(workspace: Workspace, project: Path | None, solution: bool) -
     if solution:
         return workspace.course.solved_project()
     work = files.read(find_project(project) if project else workspace.project)
-    if (hunt := record.in_files(work)) and hunt != workspace.hunt:
+    if (hunt := hunt_file.in_files(work)) and hunt != workspace.hunt:
         raise Refusal(f"{project} is {hunt.label}, which has other steps. Use `mediapulse check --project`.")
     return work

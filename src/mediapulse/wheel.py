@@ -5,8 +5,7 @@ import hashlib
 from importlib.metadata import distribution
 from pathlib import Path
 
-from mediapulse import files
-from mediapulse.cohort import archive
+from mediapulse import archive, files
 from mediapulse.files import Files
 
 WHEEL = b"Wheel-Version: 1.0\nGenerator: mediapulse\nRoot-Is-Purelib: true\nTag: py3-none-any\n"

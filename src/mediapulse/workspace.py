@@ -6,11 +6,10 @@ from functools import cache, cached_property
 from itertools import count
 from pathlib import Path
 
-from mediapulse import files
+from mediapulse import files, hunt_file
 from mediapulse.course import BUNDLE, Course
 from mediapulse.errors import Refusal
 from mediapulse.files import PROJECT, Files
-from mediapulse.hunt import record
 
 COPIED = ("exercises", "solutions", "grader", "notebooks", "docs", "data/raw")
 FOR_MENTORS = ("solutions/", "docs/mentors/")
@@ -49,11 +48,11 @@ class Workspace:
         return cls(BUNDLE if here.project.is_relative_to(graded.resolve()) else here.root, graded)
 
     @cached_property
-    def hunt(self) -> record.Hunt | None:
+    def hunt(self) -> hunt_file.Hunt | None:
         projects = [self.graded, self.graded / PROJECT, self.project] if self.graded else [self.project]
-        found = next(filter(None, map(record.in_folder, projects)), None)
+        found = next(filter(None, map(hunt_file.in_folder, projects)), None)
         if not found and (self.root / "grader" / "test_hunt.py").exists():
-            raise Refusal(f"{PROJECT}/{record.FILE} is missing. Copy it back from the hunt as it was handed out.")
+            raise Refusal(f"{PROJECT}/{hunt_file.FILE} is missing. Copy it back from the hunt as it was handed out.")
         return found
 
     @cached_property

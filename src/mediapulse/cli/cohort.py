@@ -5,10 +5,9 @@ from typing import Annotated
 
 import typer
 
-from mediapulse import files, terminal
+from mediapulse import files, hunt_file, terminal
 from mediapulse.cli.app import LEARN, TEACH, RunPython, Seed, Selectors, app
 from mediapulse.errors import Refusal
-from mediapulse.hunt import record
 from mediapulse.session import DEFAULT_SEED
 from mediapulse.workspace import Workspace, find_project
 
@@ -41,7 +40,7 @@ def cohort(
     from mediapulse.cohort.roster import read
 
     workspace = Workspace(Workspace.judging(path).root)
-    handed_out = record.under(hunts) if hunts else filter(None, [workspace.hunt])
+    handed_out = hunt_file.under(hunts) if hunts else filter(None, [workspace.hunt])
     terms = Terms(workspace, tuple(selectors or ()), seed, run_python, tuple(handed_out))
     terms.course.select(terms.selectors)
     people = read(roster) if roster else []
@@ -70,7 +69,7 @@ def submit(
     ] = None,
 ) -> None:
     """Pack your work into a small zip, to hand in."""
-    from mediapulse.cohort import archive
+    from mediapulse import archive
 
     workspace = Workspace.here()
     target = Path(name or workspace.root / workspace.root.name)
@@ -89,7 +88,8 @@ def gradescope(
     run_python: RunPython = False,
 ) -> None:
     """Write an autograder to upload to a Gradescope programming assignment."""
-    from mediapulse.cohort import archive, platforms
+    from mediapulse import archive
+    from mediapulse.cohort import platforms
     from mediapulse.cohort.marking import Terms
 
     terms = Terms(Workspace.here_or_installed(), tuple(selectors or ()), seed, run_python)

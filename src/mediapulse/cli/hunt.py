@@ -7,12 +7,11 @@ from typing import Annotated
 
 import typer
 
-from mediapulse import files, terminal
+from mediapulse import files, hunt_file, terminal
 from mediapulse.cli.app import TEACH, app
 from mediapulse.cli.data import data
 from mediapulse.course import BUNDLE
 from mediapulse.errors import Failure, Refusal
-from mediapulse.hunt import record
 from mediapulse.hunt.key import key
 from mediapulse.session import grader_for
 from mediapulse.workspace import Workspace, create
@@ -32,7 +31,7 @@ def hunt(
     seed: Annotated[
         int | None, typer.Option(metavar="N", min=0, max=10**15, help="The same seed gives the same hunt.")
     ] = None,
-    bugs: Annotated[int, typer.Option(metavar="K", min=1, max=record.MAX_BUGS, help="How many to plant.")] = 3,
+    bugs: Annotated[int, typer.Option(metavar="K", min=1, max=hunt_file.MAX_BUGS, help="How many to plant.")] = 3,
     groups: Annotated[
         list[str] | None,
         typer.Option("--group", metavar="GROUP", help="Draw on this group. Repeat it for more. Else the seed picks."),
@@ -52,7 +51,7 @@ def hunt(
     if seed is None:
         if not show_key:
             raise Refusal("Give any number as --seed N to write a hunt, or --key for the key to one that is written.")
-        terminal.show(*(key(found) + "\n" for found in record.under(folder)))
+        terminal.show(*(key(found) + "\n" for found in hunt_file.under(folder)))
         return
     _check_teams(teams or [])
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):

@@ -3,18 +3,18 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from mediapulse import hunt_file
 from mediapulse.cohort.teams import Team
 from mediapulse.errors import Refusal
 from mediapulse.files import Files
-from mediapulse.hunt import record
-from mediapulse.hunt.record import Hunt
+from mediapulse.hunt_file import Hunt
 
 
 def hunt_of(project: Files, handed_out: Sequence[Hunt]) -> Hunt | None:
     """None for work on the course. If hunts were handed out, nothing else is graded."""
-    hunt = record.in_files(project)
+    hunt = hunt_file.in_files(project)
     if not hunt and len(handed_out) > 1:
-        raise Refusal(f"It has no {record.FILE}, which says whose hunt it is. Copy that back from the team's hunt.")
+        raise Refusal(f"It has no {hunt_file.FILE}, which says whose hunt it is. Copy that back from the team's hunt.")
     if hunt and handed_out and hunt not in handed_out:
         raise Refusal(f"It is {hunt.label}, and that is not a hunt that was handed out.")
     return hunt or next(iter(handed_out), None)

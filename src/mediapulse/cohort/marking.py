@@ -24,7 +24,7 @@ from mediapulse.engine import worker
 from mediapulse.engine.problems import plain_name
 from mediapulse.errors import Refusal
 from mediapulse.files import Files
-from mediapulse.hunt.record import Hunt
+from mediapulse.hunt_file import Hunt
 from mediapulse.results import Result
 from mediapulse.session import DEFAULT_SEED, grader_for
 from mediapulse.workspace import Workspace

@@ -9,9 +9,8 @@ from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from mediapulse import files
-from mediapulse.cohort import archive
-from mediapulse.cohort.archive import Member
+from mediapulse import archive, files
+from mediapulse.archive import Member
 from mediapulse.errors import Refusal
 from mediapulse.files import PROJECT, Files
 

@@ -17,7 +17,7 @@ from mediapulse.course import BUNDLE, Course
 from mediapulse.engine.reader import Reader
 from mediapulse.files import Files
 from mediapulse.hunt.pipeline import HOLD_ROWS
-from mediapulse.hunt.record import Bug
+from mediapulse.hunt_file import Bug
 
 FOLDER = Path(__file__).parent / "groups"
 SHARED = (".dbtignore", "dbt_project.yml", "profiles.yml", "macros/story_clock.sql")

@@ -16,7 +16,7 @@ from mediapulse.errors import Failure
 from mediapulse.files import Files
 from mediapulse.grading import Check, Grader
 from mediapulse.hunt.pipeline import Builds, Days, Pipeline, below, lineage, remembers
-from mediapulse.hunt.record import Bug, Hunt, Ticket
+from mediapulse.hunt_file import Bug, Hunt, Ticket
 from mediapulse.nodes import Fault, Node, Outcome
 from mediapulse.table import Table
 from mediapulse.world import LAST_DAY, World

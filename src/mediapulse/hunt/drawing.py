@@ -15,7 +15,7 @@ from mediapulse.grading import Grader
 from mediapulse.hunt import catalogue
 from mediapulse.hunt.catalogue import Page
 from mediapulse.hunt.pipeline import Builds
-from mediapulse.hunt.record import Bug, Hunt, Ticket
+from mediapulse.hunt_file import Bug, Hunt, Ticket
 from mediapulse.world import LAST_DAY, World
 
 ATTEMPTS = 12

@@ -3,7 +3,7 @@
 from difflib import unified_diff
 
 from mediapulse.engine.problems import place
-from mediapulse.hunt.record import Hunt
+from mediapulse.hunt_file import Hunt
 
 
 def key(hunt: Hunt) -> str:

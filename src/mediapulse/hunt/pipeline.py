@@ -6,7 +6,7 @@ from functools import cached_property
 from mediapulse.engine.reader import Reader
 from mediapulse.engine.sandbox import Sandbox
 from mediapulse.files import Files
-from mediapulse.hunt.record import Bug, encoded
+from mediapulse.hunt_file import Bug, encoded
 from mediapulse.nodes import Node
 from mediapulse.table import Table
 from mediapulse.world import DAYS, LAST_DAY

@@ -11,7 +11,7 @@ from mediapulse.files import PROJECT, Files
 from mediapulse.hunt import catalogue, history
 from mediapulse.hunt.catalogue import Group
 from mediapulse.hunt.drawing import Draw
-from mediapulse.hunt.record import POINTS, Hunt
+from mediapulse.hunt_file import POINTS, Hunt
 from mediapulse.world import LAST_DAY, clock
 
 TEMPLATES = Environment(
