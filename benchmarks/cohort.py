@@ -1,7 +1,4 @@
-"""How fast `mediapulse cohort` grades a class, against a loop of cold `dbt build`.
-
-python benchmarks/cohort.py [--submissions 100] [--thousand]
-"""
+"""How fast `mediapulse cohort` grades a class, against a loop of cold `dbt build`."""
 
 import json
 import os
@@ -9,12 +6,13 @@ import subprocess
 import sys
 import tempfile
 import time
-from argparse import ArgumentParser
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import psutil
+from measuring import Figure
 
 from mediapulse import files, warehouse, workspace
 from mediapulse.cohort import sample
@@ -23,6 +21,8 @@ from mediapulse.engine.worker import usage
 
 GROUP = "group2"
 JOBS = 2
+CLASS = 100
+BUILDS = 10  # how many of the class `dbt build` is timed on
 
 
 @dataclass
@@ -80,42 +80,27 @@ def dbt_build(folder: Path, scratch: Path, count: int) -> float:
     return sum(times) / len(times)
 
 
-def measure(submissions: int = 100, builds: int = 5, thousand: bool = False) -> list[tuple[str, float, str]]:
-    """What was measured, the figure, and the goal."""
+def measure() -> Iterator[Figure]:
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name) / "class"
+        write_class(folder, CLASS)
+        loop = CLASS * dbt_build(folder, folder.parent, BUILDS)
+        first, second = cohort(folder), cohort(folder)
+    yield f"{CLASS} submissions of {GROUP} on {JOBS} workers, seconds", first.seconds, ""
+    yield "times faster than a loop of cold dbt build", loop / first.seconds, "at least 4"
+    yield "peak MB of a worker", first.worker_mb, "under 600"
+    yield "run again: times faster than the first run", first.seconds / second.seconds, "at least 20"
+
+
+def measure_a_thousand() -> Iterator[Figure]:
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
-        write_class(scratch / "class", submissions)
-        loop = submissions * dbt_build(scratch / "class", scratch, min(builds, submissions))
-        first, second = cohort(scratch / "class"), cohort(scratch / "class")
-        about = f"cohort, {submissions} submissions of {GROUP} on {JOBS} workers"
-        against = f"a loop of cold `dbt build`, timed on a sample of {min(builds, submissions)}"
-        figures = [
-            (f"{about}: seconds", first.seconds, ""),
-            (f"{about}: times faster than {against}", loop / first.seconds, "at least 4"),
-            (f"{about}: peak MB of a worker", first.worker_mb, "under 600"),
-            ("cohort, run again: times faster than the first run", first.seconds / second.seconds, "at least 20"),
-        ]
-        if thousand:
-            write_class(scratch / "large", 1000)
-            large = cohort(scratch / "large")
-            about = f"cohort, 1,000 submissions against {submissions}"
-            figures += [
-                (f"{about}: time for each", large.seconds / 1000 / (first.seconds / submissions), "at most 1"),
-                (f"{about}: peak memory of all processes", large.total_mb / first.total_mb, "about 1"),
-                ("cohort, 1,000 submissions: peak MB of a worker", large.worker_mb, "under 600"),
-                (
-                    "cohort, 1,000 submissions: MB of report",
-                    (scratch / "large-out/report.html").stat().st_size / 1e6,
-                    "",
-                ),
-            ]
-    return figures
-
-
-if __name__ == "__main__":
-    parser = ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("--submissions", type=int, default=100)
-    parser.add_argument("--builds", type=int, default=5, help="how many submissions `dbt build` is timed on")
-    parser.add_argument("--thousand", action="store_true", help="also grade 1,000, which takes ten times as long")
-    for what, figure, goal in measure(**vars(parser.parse_args())):
-        print(f"{figure:8.2f}  {what}" + (f" (goal: {goal})" if goal else ""))
+        write_class(scratch / "class", CLASS)
+        write_class(scratch / "large", 1000)
+        usual, large = cohort(scratch / "class"), cohort(scratch / "large")
+        report = (scratch / "large-out/report.html").stat().st_size / 1e6
+    about = f"1,000 submissions against {CLASS}"
+    yield f"{about}: time for each", large.seconds / 1000 / (usual.seconds / CLASS), "at most 1"
+    yield f"{about}: peak memory of all processes", large.total_mb / usual.total_mb, "about 1"
+    yield "peak MB of a worker", large.worker_mb, "under 600"
+    yield "MB of report", report, ""

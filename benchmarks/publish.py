@@ -15,6 +15,7 @@ from statistics import median
 from tempfile import TemporaryDirectory
 
 import psutil
+from measuring import Figure
 
 from mediapulse import database, files
 from mediapulse.capstone import calls, parts
@@ -61,7 +62,7 @@ def publish(project: Path, warehouse: Path, url: str) -> tuple[float, float]:
         return pool.submit(_publish, project, warehouse, url).result()
 
 
-def measure(rows: int = ROWS) -> list[tuple[str, float, str]]:
+def measure(rows: int = ROWS) -> list[Figure]:
     parts.require("postgres")
     from mediapulse.capstone.backend import new_app
 
@@ -105,8 +106,3 @@ def measure(rows: int = ROWS) -> list[tuple[str, float, str]]:
         (f"{about}: peak MB", max(peaks), ""),
         (f"publish, {4 * rows:,} rows against {rows:,}: peak memory", larger_peak / max(peaks), "about 1"),
     ]
-
-
-if __name__ == "__main__":
-    for what, figure, goal in measure():
-        print(f"{figure:8.2f}  {what}" + (f" (goal: {goal})" if goal else ""))
