@@ -118,6 +118,4 @@ def test_a_brief_builds_all_that_its_tests_read(group, grader):
                     built.add(node.id)
             tests = [node for node in nodes.values() if node.kind == "test" and built & set(node.parents)]
             unbuilt = {p for test in tests for p in test.parents if p not in built and nodes[p].kind != "source"}
-            if unbuilt and step.id == "group1/singular-test":
-                pytest.xfail("Its command relies on the staging models that an earlier step builds.")
             assert not unbuilt, f"{step.id}: dbt build -s {command}"
