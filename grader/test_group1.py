@@ -1,7 +1,7 @@
 """Group 1: StreamVault."""
 
 from dataclasses import replace
-from datetime import timedelta
+from datetime import date, datetime, timedelta
 
 from mediapulse.checks import Failure, sources, step
 from mediapulse.checks.data_tests import Change, null_in, repeated_key, set_value
@@ -9,15 +9,34 @@ from mediapulse.checks.freshness import Freshness
 from mediapulse.checks.keys import has_surrogate_key
 from mediapulse.checks.macros import Macro
 from mediapulse.checks.singular import SingularTest
+from mediapulse.world.group1 import engagement, minutes_on
+from mediapulse.world.group1.streamvault import NEVER_WATCHES
 
 CATALOG, SUBSCRIPTIONS = "stg_streaming__content_catalog", "stg_streaming__subscriptions"
 EVENTS, RUNTIME_TEST = "stg_streaming__watch_events", "assert_watch_within_runtime"
 ROUNDED = 0.005  # minutes may be rounded to two decimals
+RARE = "With some rare but correct rows, "
 
 
 def wrong(d, column):
     """The expected and the got value of each row in which a column is wrong."""
     return [(e[column], g[column]) for e, g in d.changed if column in d.differing(e, g)]
+
+
+def handles(model, key, source, rows, expected, cases, causes, when=RARE):
+    """A staging model is right on rows that today's data lacks.
+
+    Each case is a change to one of the source's `rows`, and the change that it makes to the `expected` row.
+    """
+    chosen, right = list(zip(rows, cases, strict=False)), expected.by(key)
+    given = rows.with_rows(row | cause for row, (cause, _) in chosen)
+    wanted = expected.with_rows(right[row[key]] | effect for row, (_, effect) in chosen)
+    model.has_rows(wanted, key, causes, given={source: given}, when=when)
+
+
+def rare_events(project, world):
+    """The staged events with rare ones added, unless the mart needs a column of the trainee's own, which they lack."""
+    return None if project.own_upstream else world.group1.with_rare_events()
 
 
 @step("group1/sources")
@@ -62,17 +81,14 @@ def test_catalog(project, world):
     }  # fmt: skip
     expected = world.group1.stg_streaming__content_catalog()
     catalog.has_rows(expected, "content_id", causes)
-
-    def with_genre(table, genre):
-        return table.with_rows(row | {"genre": genre} for row in table)
-
-    catalog.has_rows(
-        with_genre(expected, "comédie & drama"),
-        "content_id",
-        {"Editors add genres. Clean whatever text arrives, and do not list today's.": bool},
-        given={"streaming.content_catalog": with_genre(world.group1.content_catalog(), " COMÉDIE & Drama ")},
-        when="With a new genre, ",
-    )
+    titles = catalog, "content_id", "streaming.content_catalog", world.group1.content_catalog(), expected
+    new = [({"genre": typed}, {"genre": typed.strip().lower()}) for typed in (" COMÉDIE & Drama ", "Sci-Fi 2")]
+    cause = "Editors add genres. Clean whatever text arrives, and do not list today's."
+    handles(*titles, new, {cause: bool}, when="With a new genre, ")
+    blanks = [({"genre": " " * n}, {"genre": "unknown"}) for n in (1, 2, 12)]
+    padded = ({"genre": f"{' ' * 9}Drama{' ' * 9}"}, {"genre": "drama"})
+    kept = ({"title": " Up  Next "}, {"released_on": date(2099, 1, 1)}, {"released_on": None}, {"runtime_minutes": 0})
+    handles(*titles, [*blanks, padded, *((change, change) for change in kept)], causes)
 
 
 @step("group1/subscriptions")
@@ -95,7 +111,21 @@ def test_subscriptions(project, world):
         "is_open is true or false, and true exactly when the cleaned ended_at is NULL. Within one select, a name"
         " means the source's column, and not your alias.": lambda d: "is_open" in d.columns,
     }  # fmt: skip
-    subscriptions.has_rows(world.group1.stg_streaming__subscriptions(), "subscription_id", causes)
+    rows, expected = world.group1.subscriptions(), world.group1.stg_streaming__subscriptions()
+    subscriptions.has_rows(expected, "subscription_id", causes)
+    at, early = datetime(2025, 12, 31), datetime(2020, 1, 1)  # the day of the end in 9999, and before every start
+    cases = [
+        ({"started_at": str(at), "ended_at": str(at)}, {"started_at": at, "ended_at": at, "is_open": False}),
+        ({"ended_at": str(early)}, {"ended_at": early, "is_open": False}),
+        ({"monthly_fee_cents": 23_988}, {"monthly_fee_dollars": 239.88}),
+        ({"monthly_fee_cents": 5}, {"monthly_fee_dollars": 0.05}),
+    ]
+    causes = {
+        "Staging keeps every row, even with odd times. A filter hides what a test would report.": lambda d: d.missing,
+        "Only an end in the year 9999 stands for none.": lambda d: "ended_at" in d.columns,
+        "A fee of any size is kept to the cent.": lambda d: "monthly_fee_dollars" in d.columns,
+    }
+    handles(subscriptions, "subscription_id", "streaming.subscriptions", rows, expected, cases, causes)
 
 
 @step("group1/watch-events")
@@ -115,28 +145,53 @@ def test_watch_events(project, world):
 def test_tests(project, world):
     """Tests on the keys, the accepted values and the references catch what they should, and nothing else."""
     tests = project.tests_on(CATALOG, SUBSCRIPTIONS, EVENTS, but=RUNTIME_TEST)
-    types = ("content_type = 'film'", "runtime_minutes is null")
-    states = ("is_open", "not is_open")
-    devices = ("device_type = 'tv'", "device_type = 'console'")
+
+    def places(model, *conditions):
+        """Where defects go: in these kinds of row, and in any that the `where` of a test hides."""
+        relation = tests.sandbox.relation(tests.models[model])
+        filters = {t.config.get("where") for t in tests.on[model] if t.data.get("test_metadata")} - {None, ""}
+        hidden = [f"({condition}\n) is not true" for condition in sorted(filters)]
+        return [*conditions, *(rows for rows in hidden if tests.sandbox.query(f"from {relation} where {rows} limit 1"))]
+
+    types = places(CATALOG, "content_type = 'film'", "runtime_minutes is null")
+    states = places(SUBSCRIPTIONS, "is_open", "not is_open")
+    devices = places(EVENTS, "device_type = 'tv'", "device_type = 'console'", "watch_seconds = 0")
     sequel = "title || ' II' as title, released_on + 9000 as released_on"
     other_user = "user_id + 9000 as user_id, started_at - interval 1 second as started_at"
     later = "event_id + 9000 as event_id, watched_at + interval 1 second as watched_at"
 
-    def orphan(column, where):
-        change = set_value(EVENTS, column, "987654", f"a row whose {column} points at nothing", where)
+    def orphan(column, where="true", value=987654):
+        change = set_value(EVENTS, column, str(value), f"a row whose {column} points at nothing", where)
         return replace(change, by_relationship=True)
 
+    # Ids between two that exist, which a test of the range would let through.
+    known = set(world.group1.content_catalog().by("content_id"))
+    between = [orphan("content_id", value=min({id_ + 1 for id_ in known} - known))]
+    # The users have no gap, so one is made. It would not reach a test that reads a source, or a copy of the model.
+    if {parent.name for test in tests.on[EVENTS] for parent in project.parents(test)} - {CATALOG} == {
+        EVENTS,
+        SUBSCRIPTIONS,
+    }:
+        stranger = orphan("user_id", value=NEVER_WATCHES)
+        gap = f"delete from {{{SUBSCRIPTIONS}}} where user_id = {NEVER_WATCHES}"
+        between.append(replace(stranger, sql=f"{gap}; {stranger.sql}"))
+
+    advice = "This id lies between two that exist. A test must look each id up in the other model."
     tests.catch(
         *(repeated_key(CATALOG, "content_id", sequel, where) for where in types),
         *(null_in(CATALOG, "content_id", where) for where in types),
         *(set_value(CATALOG, "content_type", "'trailer'", "an unknown content_type", where) for where in types),
-        set_value(CATALOG, "content_type", "'Film'", "an unknown content_type", types[0]),
+        *(set_value(CATALOG, "content_type", near, f"the content_type {near}") for near in ("'Film'", "'film '", "''")),
+        *tests.spare_values(CATALOG, "content_type", ("film", "episode", "short", "live")),
         *(repeated_key(SUBSCRIPTIONS, "subscription_id", other_user, where) for where in states),
         *(null_in(SUBSCRIPTIONS, "subscription_id", where) for where in states),
         *(set_value(SUBSCRIPTIONS, "plan", "'family'", "an unknown plan", where) for where in states),
+        *(set_value(SUBSCRIPTIONS, "plan", near, f"the plan {near}") for near in ("'Basic'", "'basic '", "''")),
+        *tests.spare_values(SUBSCRIPTIONS, "plan", ("basic", "standard", "premium")),
         *(repeated_key(EVENTS, "watch_event_key", later, where) for where in devices),
         *(null_in(EVENTS, "watch_event_key", where) for where in devices),
         *(orphan(column, where) for column in ("content_id", "user_id") for where in devices),
+        *(replace(defect, advice=advice) for defect in between),
         *(null_in(EVENTS, "content_id", where) for where in devices),
     )
     western = "update {this} set genre = 'western' where genre = 'drama'"
@@ -158,7 +213,7 @@ def test_clean_macro(project, world):
     macro.gives(
         plain,
         one,
-        [(None, "unknown"), ("", "unknown"), ("   ", "unknown")],
+        [(None, "unknown"), ("", "unknown"), ("   ", "unknown"), (" " * 8, "unknown")],
         "NULL, empty text and mere spaces all become the fallback, which is 'unknown' unless the caller gives one.",
     )
     for call in ("{{ clean_label('a', 'not given') }}", "{{ clean_label('a', fallback='not given') }}"):
@@ -168,11 +223,24 @@ def test_clean_macro(project, world):
             [(None, "not given"), (" ", "not given"), ("Unknown", "unknown")],
             "The second parameter is called fallback. It is plain text, so the macro puts SQL's quotes around it.",
         )
+    for fallback in (" N/A ", ""):
+        macro.gives(
+            f"{{{{ clean_label('a', '{fallback}') }}}}",
+            one,
+            [(None, fallback), (" ", fallback)],
+            "The fallback comes back exactly as the caller gave it. Only the expression's text is cleaned.",
+        )
     macro.gives(
         "{{ clean_label('a || b') }} || '!'",
         two,
         [(" Sci", "-Fi ", "sci-fi!"), (" ", " ", "unknown!"), ("x", None, "unknown!")],
         "The argument can be any expression, and the call can be part of a larger one.",
+    )
+    macro.gives(
+        """{{ clean_label("replace(a, 'TV', 'Television')") }}""",
+        one,
+        [("Kids TV", "kids television")],
+        "The argument is pasted in as it is. A Jinja filter would change the SQL, and not the rows.",
     )
     surveys = macro.caller("stg_helpdesk__exit_surveys")
     surveys.reads_from("helpdesk.exit_surveys")
@@ -185,8 +253,13 @@ def test_clean_macro(project, world):
             lambda d: any(got == name for name in d.columns for _, got in wrong(d, name)),
         "All three answers follow the same rule: the macro's.": lambda d: d.changed,
     }  # fmt: skip
-    surveys.has_rows(world.group1.stg_helpdesk__exit_surveys(), "survey_id", causes)
-    macro.computes(surveys, "survey_id", ("reason", "next_service", "country"), "'changed'")
+    rows, expected = world.group1.exit_surveys(), world.group1.stg_helpdesk__exit_surveys()
+    surveys.has_rows(expected, "survey_id", causes)
+    answers = ("reason", "next_service", "country")
+    cases = [(dict.fromkeys(answers, typed), dict.fromkeys(answers, typed.lower())) for typed in ("Unknown", "None")]
+    causes = {"Only a blank answer gets the fallback. One that is typed stays, whatever it says.": bool}
+    handles(surveys, "survey_id", "helpdesk.exit_surveys", rows, expected, cases, causes)
+    macro.computes(surveys, "survey_id", answers, "'changed'")
 
 
 @step("group1/money-macro")
@@ -217,6 +290,20 @@ def test_money_macro(project, world):
     macro.gives("{{ cents_to_dollars('a / b') }}", two, [(1000, 3, 3.33), (2000, 3, 6.67)], rounding)
     macro.gives("{{ cents_to_dollars('a / b', 4) }}", two, [(1000, 3, 3.3333), (2000, 3, 6.6667)], rounding)
     macro.gives("{{ cents_to_dollars('a', decimals=0) }}", one, [(1999, 20), (1249, 12)], rounding)
+    macro.gives(
+        "{{ cents_to_dollars('a', 4) }}",
+        one,
+        [(99_999_999, 999_999.99)],
+        "The type needs room for six digits before the point, however many come after it.",
+    )
+    # These halves are exact in binary, so floats and decimals agree on them.
+    macro.gives("{{ cents_to_dollars('a', 0) }}", one, [(1250, 13), (-1250, -13)], "A half goes away from zero.")
+    macro.gives(
+        "{{ cents_to_dollars('a / b') }}",
+        two,
+        [(12_499, 1000, 0.12)],
+        "Round once. A cast to a decimal rounds too, and can lift what is just under a half to a half.",
+    )
     refunds = macro.caller("stg_helpdesk__refunds")
     refunds.reads_from("helpdesk.refunds")
     causes = {
@@ -226,7 +313,13 @@ def test_money_macro(project, world):
         "The refund is what was charged less what was used, and both are in cents.":
             lambda d: "refund_dollars" in d.columns,
     }  # fmt: skip
-    refunds.has_rows(world.group1.stg_helpdesk__refunds(), "refund_id", causes)
+    rows, expected = world.group1.refunds(), world.group1.stg_helpdesk__refunds()
+    refunds.has_rows(expected, "refund_id", causes)
+    cases = [
+        ({"charged_cents": 799, "used_cents": 1050}, {"charged_dollars": 7.99, "refund_dollars": -2.51}),
+        ({"charged_cents": 0, "used_cents": 0}, {"charged_dollars": 0, "refund_dollars": 0}),
+    ]
+    handles(refunds, "refund_id", "helpdesk.refunds", rows, expected, cases, causes)
     macro.computes(refunds, "refund_id", ("charged_dollars", "refund_dollars"), "7.77")
 
 
@@ -254,6 +347,10 @@ def test_singular_test(project, world):
         overrun("runtime_minutes", 600, "an event ten minutes longer than its title"),
         *(overrun(order, 1, "an event one second longer than its title") for order in orders),
     )
+    live = f"select content_id from {{{CATALOG}}} where runtime_minutes is null"
+    one = f"select max(watch_event_key) from {{this}} where content_id in ({live})"
+    endless = f"update {{this}} set watch_seconds = 30_000_000 where watch_event_key = ({one})"
+    test.allow(Change(EVENTS, "a live show that was left on for months", endless))
 
 
 @step("group1/engagement")
@@ -283,6 +380,14 @@ def test_engagement(project, world):
     tolerance = {"total_minutes": ROUNDED, average: ROUNDED}
     mart.has_rows(world.group1.title_engagement(), "content_id", causes, tolerance=tolerance)
     mart.reads_from(CATALOG, EVENTS)
+    if events := rare_events(project, world):
+        expected = engagement(world.group1.stg_streaming__content_catalog(), events)
+        causes = {
+            "A play of 0 seconds is a play: it has a viewer, and a length to average.":
+                lambda d: any(e["total_minutes"] == 0 for e, _ in d.changed),
+            "Every event is one play, on any device, even if only its id tells it from another.": bool,
+        }  # fmt: skip
+        mart.has_rows(expected, "content_id", causes, given={EVENTS: events}, tolerance=tolerance, when=RARE)
 
 
 @step("group1/pivot")
@@ -299,7 +404,7 @@ def test_pivot(project, world):
     }  # fmt: skip
 
     def pivots(project, devices, when):
-        mart, expected = project.model("minutes_by_device"), world.group1.minutes_on(devices)
+        mart, expected = project.model("minutes_by_device"), minutes_on(devices, world.group1.watch_events())
         mart.reads_from(EVENTS)
         known = ("tv", "mobile", "web", "tablet", "console")
         got = [
@@ -313,7 +418,18 @@ def test_pivot(project, world):
             )
         tolerance = dict.fromkeys(expected.columns, ROUNDED)
         mart.has_rows(expected, "user_id", causes, tolerance=tolerance, when=when)
+        return mart, tolerance
 
-    pivots(project, ["tv", "mobile", "web"], "")
+    usual = ["tv", "mobile", "web"]
+    mart, tolerance = pivots(project, usual, "")
+    if events := rare_events(project, world):
+        rare = {
+            "A user whose only event lasts 0 seconds still has a row.": lambda d: d.missing,
+            "A device's column counts that exact device_type, and no other.": lambda d: "tv_minutes" in d.columns,
+            "total_minutes covers every event, on new devices too.": bool,
+        }
+        mart.has_rows(
+            minutes_on(usual, events), "user_id", rare, given={EVENTS: events}, tolerance=tolerance, when=RARE
+        )
     devices = ["tablet", "projector", "tv", "console"]
     pivots(project.variant(variables={"device_types": devices}), devices, f"With device_types set to {devices}, ")

@@ -1,17 +1,20 @@
 """Runs a source's freshness check with the story's clock set just before and just after each threshold."""
 
 from datetime import datetime, timedelta
+from typing import Any
 
 from mediapulse import database
 from mediapulse.checks.lesson import count, grid, paragraphs
 from mediapulse.engine.diff import plain
 from mediapulse.engine.reader import Reader
-from mediapulse.engine.sandbox import Sandbox
+from mediapulse.engine.sandbox import Given, Sandbox
 from mediapulse.errors import Failure
 from mediapulse.nodes import Node, Outcome
+from mediapulse.table import Row, Table
 from mediapulse.world import LAST_DAY
 
 MINUTE = timedelta(minutes=1)
+FEW = 8
 SHOWN = {"pass": "pass", "warn": "warn", "fail": "error"}  # in the words of `dbt source freshness`
 
 
@@ -21,6 +24,7 @@ class Freshness:
     def __init__(self, project: Reader, source: Node) -> None:
         self.project, self.source, self.name = project, source, source.name
         rules = source.data.get("freshness") or {}
+        self.filter = rules.get("filter")
         limits = [rules.get(key) or {} for key in ("warn_after", "error_after")]
         # What decides whether `dbt source freshness` picks a source up.
         self.is_checked = any(limit.get("count") is not None and limit.get("period") for limit in limits)
@@ -47,12 +51,12 @@ class Freshness:
         ages |= {error_after - MINUTE: "warn", error_after + MINUTE: "fail"}
         rows = []
         for age, expected in ages.items():
-            outcome = self._at(sandbox, newest + age)
-            if (seen := plain(outcome.rows[0]["max_loaded_at"])) != newest:
+            status, seen = self._at(sandbox, newest + age)
+            if seen != newest:
                 others = [name for name in table.columns if name != column]
                 twin = [name for name in others if str(seen) in {str(row[name]) for row in table}]
                 raise Failure(self._wrong_time(newest, seen, twin))
-            rows.append({"since the load": _spoken(age), "expected": SHOWN[expected], "got": SHOWN[outcome.status]})
+            rows.append({"since the load": _spoken(age), "expected": SHOWN[expected], "got": SHOWN[status]})
         if wrong := [row for row in rows if row["expected"] != row["got"]]:
             limits = dict.fromkeys("`warn_after`" if row in rows[:2] else "`error_after`" for row in wrong)
             raise Failure(
@@ -62,6 +66,22 @@ class Freshness:
                     f"Look at this table's {' and '.join(limits)}, set here or inherited: the count, and the period.",
                 )
             )
+        if self.filter or self.source.data.get("loaded_at_field") != column:  # the bare column can hide no row
+            self._counts_any_row(sandbox, column, newest + MINUTE)
+
+    def _counts_any_row(self, sandbox: Sandbox, column: str, arrival: datetime) -> None:
+        """A load of one row is a load, whatever the row holds."""
+        ((name, table),) = sandbox.inputs.items()
+        for row in _unlike_rows(table):
+            loaded = table.with_rows(other | {column: arrival} if other is row else other for other in table)
+            if self._at(sandbox, arrival, {name: loaded})[1] != arrival:
+                raise Failure(
+                    paragraphs(
+                        f"When the newest load of {self.name} is this one row, dbt does not see it.",
+                        grid(list(row), [("", row | {column: arrival})]),
+                        "Any row shows that the loader is alive. Look at what a `filter` or a query leaves out.",
+                    )
+                )
 
     def _sandbox(self) -> Sandbox:
         reader = Node("", {"resource_type": "test", "name": "", "depends_on": {"nodes": [self.source.id]}})
@@ -75,8 +95,9 @@ class Freshness:
         )
         return sandbox
 
-    def _at(self, sandbox: Sandbox, now: datetime) -> Outcome:
-        sandbox.load(LAST_DAY, now=now)
+    def _at(self, sandbox: Sandbox, now: datetime, given: Given | None = None) -> tuple[str, datetime]:
+        """dbt's verdict at that time, and the newest load that it found."""
+        sandbox.load(LAST_DAY, given, now)
         outcome: Outcome = sandbox.call("freshness", self.source.id, about=self.source)
         if outcome.status == "error":
             said = [line.strip() for line in outcome.message.partition("LINE ")[0].splitlines() if line.strip()]
@@ -84,15 +105,20 @@ class Freshness:
                 paragraphs(
                     f"dbt cannot measure the freshness of {self.name}.",
                     "\n".join(f"  {line}" for line in said[-3:]),
-                    "It needs a `loaded_at_field`, beside `freshness` and not under it: a timestamp column of this"
-                    " table that says when each row arrived.",
+                    "It needs a `loaded_at_field` in the source's own YAML file, beside `freshness` and not under it:"
+                    " a timestamp column of this table that says when each row arrived.",
                 )
             )
-        return outcome
+        return outcome.status, plain(outcome.rows[0]["max_loaded_at"])
 
     def _wrong_time(self, newest: datetime, seen: datetime, twin: list[str]) -> str:
         cause = "Look at `loaded_at_field`, and at any `filter`: dbt must see the exact time of the newest load."
-        if twin:
+        if self.filter and seen == datetime.min:  # dbt's stand-in for the newest of no rows
+            cause = (
+                "The `filter` leaves no row at all. These tables are small enough to need none, and SQL's"
+                " current_timestamp is the real time, not the story's."
+            )
+        elif twin:
             cause = (
                 f"That is a value of {twin[0]}, which says when something happened. Freshness asks when rows last"
                 " arrived: by event time, a quiet day looks like a broken loader."
@@ -101,6 +127,18 @@ class Freshness:
         return paragraphs(
             f"dbt counts the age of {self.name} from the wrong time.", grid(["newest load"], times), cause
         )
+
+
+def _unlike_rows(table: Table) -> list[Row]:
+    """A row for each value of a column that has few, and for the lowest, the highest and NULL of any other."""
+    chosen = {}
+    for name in table.columns:
+        by_value = table.by(name)
+        values: list[Any] = sorted(value for value in by_value if value is not None)
+        for value in (*(values if len(values) <= FEW else (values[0], values[-1])), None):
+            if row := by_value.get(value):
+                chosen[id(row)] = row
+    return list(chosen.values())
 
 
 def _spoken(age: timedelta) -> str:

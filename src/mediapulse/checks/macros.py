@@ -83,7 +83,7 @@ class Macro:
         return model
 
     def computes(self, model: Model, key: str, columns: Sequence[str], marker: str) -> None:
-        """With the macro changed to return `marker`, which is SQL, each of the model's columns follows."""
+        """With the macro changed to return `marker`, which is SQL, each column follows, and nothing else shapes it."""
         before = model.rows().select(key, *columns)
         opening = rf"{{%[-+]?\s*macro\s+{self.name}\s*\(.*?%}}".encode()
         early_return = f"{{{{ return({marker!r}) }}}}".encode()
@@ -92,16 +92,23 @@ class Macro:
         variant = self.project.variant({self.node.path: edited})
         changed = Model(variant, variant.node(model.name, "model"))
         try:
-            diff = Diff(before, changed.rows(), [key])
+            after = changed.rows()
         except Stopped:
             raise
         except Failure:
             return  # it ran before and only the macro has changed, so it uses it: say, in a cast to an ENUM
+        diff = Diff(before, after, [key])
         if unmoved := [name for name in columns if name not in diff.columns]:
             raise Failure(
                 f"{model.name} does not get {', '.join(unmoved)} from {self.name}.\n\n"
                 f"The grader changed the macro to return {marker}, and the values stayed as they were. A rule that"
                 " lives in a macro is changed in one place, but only for the columns that call it."
+            )
+        if mixed := [name for name in columns if len({row[name] for row in after} - {None}) > 1]:
+            raise Failure(
+                f"{model.name} gets only a part of {', '.join(mixed)} from {self.name}.\n\n"
+                f"The grader changed the macro to return {marker}, and the values still differ from row to row. So"
+                " some of the rule is written out in the model, where a change to the macro will not reach it."
             )
 
 

@@ -30,6 +30,7 @@ class SingularTest(DataTests):
             return [(self.test, self.outcome(self.test))]
 
     def _all_pass(self, tests: list[Node], when: str) -> None:
+        self.sandbox.load()  # or a model of the trainee's own would still hold the last defect
         try:
             super()._all_pass(tests, when)
         except Stopped:

@@ -48,6 +48,44 @@ def minutes(events: Sequence[Row]) -> float:
     return float(sum(event["watch_seconds"] for event in events) / 60)
 
 
+def look_alikes() -> list[tuple[int, int]]:
+    """(user_id, event_id) pairs with large ids, of which a careless key takes two for one."""
+    # Whatever power of 10 or of 2 a key multiplies one part by, one of these meets (2, 3).
+    pairs = [(2, 3), *((1, 3 + 10**n) for n in range(2, 10)), *((1, 3 + 2**n) for n in range(8, 31))]
+    # With its mirror image, each of these defeats a separator that is made of digits.
+    pairs += [(1, int(f"1{digit * n}1")) for digit in "09" for n in range(1, 9)]
+    # The largest integers, which differ only in the digit that padding cuts off or a float rounds away.
+    pairs += [(1, 2**31 - 1), (1, 2**31 - 2), (2**31 - 1, 2)]
+    return pairs + [(second, first) for first, second in pairs]
+
+
+def engagement(titles: Table, events: Table) -> Table:
+    by_title, rows = grouped(events, "content_id"), []
+    for title in titles:
+        plays = by_title[title["content_id"]]
+        rows.append(
+            title
+            | {"plays": len(plays), "viewers": len({play["user_id"] for play in plays})}
+            | {"total_minutes": minutes(plays), "avg_minutes_per_play": minutes(plays) / len(plays) if plays else None}
+        )
+    columns = "content_id integer, title varchar, genre varchar, plays bigint, viewers bigint"
+    return Table.of(f"{columns}, total_minutes double, avg_minutes_per_play double", rows)
+
+
+def minutes_on(devices: Sequence[str], events: Table) -> Table:
+    rows = [
+        {"user_id": user, "total_minutes": minutes(plays)}
+        | {f"{device}_minutes": minutes([p for p in plays if p["device_type"] == device]) for device in devices}
+        for user, plays in sorted(grouped(events, "user_id").items())
+    ]
+    return Table.of(", ".join(["user_id integer", *(f"{name}_minutes double" for name in (*devices, "total"))]), rows)
+
+
+def keyed(event: Row) -> Row:
+    key = md5(f"{event['user_id']}-{event['event_id']}".encode(), usedforsecurity=False).hexdigest()
+    return event | {"watch_event_key": key}
+
+
 class Streaming(Slice):
     sources_to_declare: ClassVar[dict[str, str]] = {
         "streaming.content_catalog": "streaming.content_catalog",
@@ -133,14 +171,11 @@ class Streaming(Slice):
             | {"content_id": other["content_id"], "device_type": other["device_type"], "_loaded_at": clock(LAST_DAY)}
             | {
                 "watch_seconds": row["watch_seconds"] + 1,
-                "watched_at": row["watched_at"] - timedelta(days=1, seconds=1),
+                "watched_at": row["watched_at"] - timedelta(days=400, seconds=3661),
             }
             for row, other in zip(kept, reversed(kept), strict=True)
         ]
-        # Whatever power of 10 or of 2 a key multiplies the user by, one of these meets user 2's event 3.
-        large = [3 + 10**n for n in range(4, 10)] + [3 + 2**n for n in (16, 20, 24)]
-        pairs = [(1, event_id) for event_id in large] + [(2, 3)]
-        new = {pair: rng.choice(corrected) | {"user_id": pair[0], "event_id": pair[1]} for pair in pairs}
+        new = {pair: rng.choice(corrected) | {"user_id": pair[0], "event_id": pair[1]} for pair in look_alikes()}
         rows = list((new | {(row["user_id"], row["event_id"]): row for row in corrected}).values())
         rng.shuffle(rows)
         return self.watch_events(LAST_DAY).with_rows(rows)
@@ -183,13 +218,25 @@ class Streaming(Slice):
 
     @model
     def stg_streaming__watch_events(self, day: int) -> Table:
-        def key(row: Row) -> str:
-            return md5(f"{row['user_id']}-{row['event_id']}".encode(), usedforsecurity=False).hexdigest()
-
-        rows = (row | {"watch_event_key": key(row)} for row in self.watch_events(day))
+        rows = map(keyed, self.watch_events(day))
         # A failure shows the first few columns of an input, so those that the marts read come first.
         shown_first = ("user_id", "content_id", "device_type", "watch_seconds", "event_id", "watched_at")
         return Table.of(f"watch_event_key varchar, {EVENT}", rows).select(*shown_first, "watch_event_key")
+
+    def with_rare_events(self) -> Table:
+        """The staged events, and some that are correct but seldom seen."""
+        events = self.stg_streaming__watch_events(LAST_DAY)
+        some, newcomer = events.rows[0], self._subscribed(LAST_DAY)[-1]
+        rare = [
+            # A second play that only its id tells from the first, and one on a new device with tv in its name.
+            some | {"event_id": 9001},
+            some | {"event_id": 9002, "device_type": "tv_stick"},
+            # The only play of its user and of its title lasts no time at all.
+            some
+            | {"user_id": newcomer["user_id"], "watched_at": newcomer["started_at"]}
+            | {"content_id": self._titles[-1]["content_id"], "watch_seconds": 0},
+        ]
+        return events.with_rows([*map(keyed, rare), *events])
 
     @model
     def stg_helpdesk__exit_surveys(self, day: int) -> Table:
@@ -220,28 +267,8 @@ class Streaming(Slice):
 
     @model
     def title_engagement(self, day: int) -> Table:
-        by_title, rows = grouped(self.watch_events(day), "content_id"), []
-        for title in self.stg_streaming__content_catalog(day):
-            events = by_title[title["content_id"]]
-            rows.append(
-                title
-                | {"plays": len(events), "viewers": len({event["user_id"] for event in events})}
-                | {"total_minutes": minutes(events)}
-                | {"avg_minutes_per_play": minutes(events) / len(events) if events else None}
-            )
-        columns = "content_id integer, title varchar, genre varchar, plays bigint, viewers bigint"
-        return Table.of(f"{columns}, total_minutes double, avg_minutes_per_play double", rows)
+        return engagement(self.stg_streaming__content_catalog(day), self.watch_events(day))
 
     @model
     def minutes_by_device(self, day: int) -> Table:
-        return self.minutes_on(("tv", "mobile", "web"), day)
-
-    def minutes_on(self, devices: Sequence[str], day: int = LAST_DAY) -> Table:
-        rows = [
-            {"user_id": user, "total_minutes": minutes(events)}
-            | {f"{device}_minutes": minutes([e for e in events if e["device_type"] == device]) for device in devices}
-            for user, events in sorted(grouped(self.watch_events(day), "user_id").items())
-        ]
-        return Table.of(
-            ", ".join(["user_id integer", *(f"{name}_minutes double" for name in (*devices, "total"))]), rows
-        )
+        return minutes_on(("tv", "mobile", "web"), self.watch_events(day))
