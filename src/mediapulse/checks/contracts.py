@@ -1,6 +1,6 @@
 """Tests a model's contract by breaking the model: each break must stop the build."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from mediapulse.checks.lesson import paragraphs
@@ -72,9 +72,7 @@ class Contract:
 
     def stops(self, *breaks: Break) -> None:
         """Each of these, alone, makes the model's own build fail."""
-        sandbox = Sandbox(self.model.project, self.node)
-        sandbox.load()
-        missed = [edit for edit in breaks if self._builds(sandbox, edit)]
+        missed = self._building(breaks)
         if not missed:
             return
         first, *others = missed
@@ -90,12 +88,23 @@ class Contract:
             )
         )
 
-    def _builds(self, sandbox: Sandbox, edit: Break) -> bool:
-        sandbox.call("rewrite", self.node.id, edit.sql.replace("{this}", f"(\n{self.node.code}\n)"))
-        try:
-            sandbox.run(self.node, full_refresh=True)
-        except Stopped:
-            raise
-        except Failure:
-            return False
-        return True
+    def allows(self, *edits: Break) -> None:
+        """Each of these keeps every promise, and the model still builds."""
+        building = self._building(edits)
+        for edit in (edit for edit in edits if edit not in building):
+            raise Failure(paragraphs(f"{self.model.name} no longer builds when {edit.what}.", edit.advice))
+
+    def _building(self, edits: Sequence[Break]) -> list[Break]:
+        sandbox = Sandbox(self.model.project, self.node)
+        sandbox.load()
+        building = []
+        for edit in edits:
+            sandbox.call("rewrite", self.node.id, edit.sql.replace("{this}", f"(\n{self.node.code}\n)"))
+            try:
+                sandbox.run(self.node, full_refresh=True)
+            except Stopped:
+                raise
+            except Failure:
+                continue
+            building.append(edit)
+        return building

@@ -22,6 +22,7 @@ class Use:
     arguments: Mapping[str, Any]
     accepts: Mapping[float | None, str]
     rejects: Mapping[float | None, str]
+    kind: str = "decimal(38, 3)"  # the column's type
 
     def __str__(self) -> str:
         return " and ".join(f"{name}: {value}" for name, value in self.arguments.items())
@@ -57,7 +58,7 @@ class GenericTest:
         for number, use in enumerate(uses):
             for value, advice in {**use.accepts, **use.rejects}.items():
                 # The other column is out of any range, in case the test looks at the wrong one.
-                row = f"select 1e9 as other, cast({cell(value)} as decimal(18, 3)) as reading"
+                row = f"select 1e9 as other, cast({cell(value)} as {use.kind}) as reading"
                 sandbox.execute(f"create or replace table {{{MODEL}}} as {row}")
                 status = self._status(sandbox, tests[f"{MODEL}_{number}"], use)
                 if (status == "pass") != (value in use.accepts):

@@ -6,6 +6,7 @@ from mediapulse.checks.lesson import paragraphs
 from mediapulse.checks.model import Model
 from mediapulse.engine.reader import Reader
 from mediapulse.errors import Failure
+from mediapulse.nodes import Node
 
 ACCESS = {
     "private": "only models of its own group may ref() it",
@@ -35,14 +36,23 @@ class Versions:
             raise Failure(f"The YAML of {self.name} lists no version {version}.")
         return Model(self.project, self.project.node(found.name, "model"))
 
-    def keep_tables(self, tables: Mapping[int, str]) -> None:
+    def keep_tables(self, tables: Mapping[int, str], custom_schema: str) -> None:
+        """Each version can be queried by this name. The schema's real name is another step's business."""
+        stale = (
+            "A reader outside dbt knows only where a table is and what it is called. If that changes, the old table"
+            " stays behind and quietly goes stale."
+        )
         for version, table in tables.items():
-            if (alias := self.model(version).node.data["alias"]).lower() != table:
+            node, which = self.model(version).node, f"Version {version} of {self.name}"
+            if node.config["materialized"] == "ephemeral":
+                raise Failure(f"{which} is ephemeral, so dbt builds nothing for it.\n\n{stale}")
+            if (alias := node.data["alias"]).lower() != table:
                 raise Failure(
-                    f"Version {version} of {self.name} is built as the table {alias}, and must be {table}.\n\n"
-                    "A reader outside dbt knows only a table's name. If that changes, the old table stays behind"
-                    " and quietly goes stale. A model's `alias` is the name of its table."
+                    f"{which} is built as the table {alias}, and must be {table}.\n\n"
+                    f"{stale} A model's `alias` is the name of its table."
                 )
+            if node.config["schema"] != custom_schema:
+                raise Failure(f"{which} has left the custom schema {custom_schema}.\n\n{stale}")
 
     def pin(self, reader: Model, version: int) -> None:
         """`reader` asks for this version, and for no other."""
@@ -60,13 +70,12 @@ class Governed:
         self.project, self.name, self.node = project, name, project.subject(name)
         self.group = self.node.data["group"] or self.node.config["group"]
 
-    def has(self, group: str, access: str) -> None:
-        """It is in a group that somebody can be written to about, with this access."""
+    def has(self, group: str, email: str, access: str) -> None:
+        """It is in a group whose owner has this email, with this access."""
         declared = self.project.find(group, "group")
         if not declared:
             raise self.project.missing(group, "group")
-        if not declared.data["owner"].get("email"):
-            raise Failure(f"The owner of the group {group} has no email, so nobody knows where to ask for access.")
+        _owned_by(declared, email, "That is where other teams ask for access.")
         if self.group != group:
             raise Failure(f"{self.name} belongs in the group {group}, and is in {self.group or 'none'}.")
         if (actual := self.node.data["access"]) != access:
@@ -84,11 +93,10 @@ class Exposure:
     def __init__(self, project: Reader, name: str) -> None:
         self.project, self.name, self.node = project, name, project.node(name, "exposure")
 
-    def has(self, kind: str, reads: Sequence[str]) -> None:
+    def has(self, kind: str, email: str, reads: Sequence[str]) -> None:
         if self.node.data["type"] != kind:
             raise Failure(f"The exposure {self.name} has the type {self.node.data['type']}, and is a {kind}.")
-        if not self.node.data["owner"].get("email"):
-            raise Failure(f"The owner of {self.name} has no email, so nobody can be warned of a change.")
+        _owned_by(self.node, email, "That is where a warning of a change goes.")
         parents = self.project.parents(self.node)
         for parent in parents:
             if parent.name not in reads and self.project.is_stand_in(parent):
@@ -100,11 +108,19 @@ class Exposure:
             )
 
 
-def lands_in(project: Reader, name: str, schema: str, advice: str = "") -> None:
+def _owned_by(node: Node, email: str, why: str) -> None:
+    given = node.data["owner"].get("email") or []
+    emails = [given] if isinstance(given, str) else given
+    if email not in (one.strip().lower() for one in emails):
+        has = f"the email {', '.join(emails)}" if emails else "no email"
+        raise Failure(f"The owner of the {node.kind} {node.name} has {has}, and should have {email}. {why}")
+
+
+def lands_in(project: Reader, name: str, schema: str, advice: str, kind: str = "") -> None:
     """For the target that `project` was parsed for, dbt builds a node in this schema."""
     for problem in project.problems("generate_schema_name"):  # set aside, which leaves dbt's own in charge
         raise Failure(problem.message)
-    node, target = project.subject(name), project.manifest.target
+    node, target = project.node(name, kind) if kind else project.subject(name), project.manifest.target
     if (actual := node.data["schema"]) != schema:
         custom = f"custom schema: {node.config['schema']}" if node.config["schema"] else "no custom schema"
         headline = f"For the target {target}, {name} ({custom}) lands in {actual!r}, and belongs in {schema!r}."

@@ -17,7 +17,7 @@ FILE = "selectors.yml"
 
 @dataclass(frozen=True)
 class PullRequest:
-    """`changed` and `downstream` name the models, seeds and tests that must be built, and no others may be."""
+    """`changed` and `downstream` name the nodes that must be built, and no others may be."""
 
     what: str  # completes "For a pull request that ..."
     files: Mapping[str, str] = field(default_factory=dict)
@@ -61,7 +61,7 @@ class Selector:
                 paragraphs(
                     f"For a pull request that {request.what}, {self.name} selects {len(got)} where it should"
                     f" select {len(wanted)}.",
-                    "\n".join(f"  It {label}: {', '.join(sorted(names))}" for label, names in listed.items() if names),
+                    "\n".join(f"  It {label}: {_some(names)}" for label, names in listed.items() if names),
                     cause,
                 )
             )
@@ -74,7 +74,12 @@ class Selector:
             raise
         except Fault as fault:
             raise Failure(f"dbt cannot use {self.name}. {describe(fault, project.manifest.files)}") from None
-        return {node_id.split(".")[2] for node_id in ids}
+        # A unit test's id has its model's name before its own.
+        return {node_id.split(".")[3 if node_id.startswith("unit_test.") else 2] for node_id in ids}
+
+
+def _some(names: set[str], most: int = 8) -> str:
+    return ", ".join(sorted(names)[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
 
 
 def _encoded(files: Mapping[str, str]) -> Files:

@@ -37,25 +37,34 @@ class Thresholds:
             )
         )
 
-    def store(self, change: Change, rows: int) -> None:
-        """dbt leaves this many failing rows in the warehouse, without a flag on the command line."""
-        keeping = [t for t, o in self.tests.under(change) if o.status != "pass" and t.config.get("store_failures")]
-        sandbox, stored = self.tests.sandbox, []
-        with sandbox.changed(change.sql.replace("{this}", f"{{{change.model}}}")):
-            for test in keeping:
-                sandbox.call("test", test.id, about=test)
-                stored.append(len(sandbox.rows(test)))
-        if not stored:
+    def store(self, change: Change, failing: str) -> None:
+        """Without a flag, dbt stores the failing rows and says which they are. `failing` selects their keys."""
+        keeping = [test for test in self.tests.on[change.model] if test.config.get("store_failures")]
+        sandbox, when = self.tests.sandbox, f"When {change.model} has {change.what}"
+        if not keeping:
             raise Failure(
-                f"When {change.model} has {change.what}, the build stops, but the failing rows are not stored.\n\n"
+                f"{when}, the failing rows are not stored.\n\n"
                 "By default dbt keeps only their number. A test can be configured to keep the rows."
             )
-        if rows not in stored:
+        stored = []
+        with sandbox.changed(change.sql.replace("{this}", f"{{{change.model}}}")):
+            found = sandbox.query(failing.replace("{this}", sandbox.relation(self.tests.models[change.model])))
+            for test in keeping:
+                sandbox.call("test", test.id, about=test)
+                stored.append((test, sandbox.rows(test)))
+        (key,) = found.columns
+        whole = [(test, rows) for test, rows in stored if len(rows) == len(found)]
+        if not whole:
+            most = max(len(rows) for _, rows in stored)
             raise Failure(
-                f"When {change.model} has {change.what}, dbt stores {count(max(stored), 'row')}, and should store"
-                f" all {rows}.\n\nIt stores what the test's query returns, after any `limit`."
+                f"{when}, dbt stores {count(most, 'row')}, and should store all {len(found):,}.\n\n"
+                "It stores what the test's query returns, after any `limit`."
             )
-        if all(limits := [test.config.get("limit") for test in keeping]):
+        keys = set(found.by(key))
+        telling = [test for test, rows in whole if any(keys == {str(row[c]) for row in rows} for c in rows.columns)]
+        if not telling:
+            raise Failure(f"{when}, the stored rows lack the {key}, so nobody can tell whom they are about.")
+        if all(limits := [test.config.get("limit") for test in telling]):
             raise Failure(f"With `limit: {limits[0]}`, dbt stores no more failing rows than that. All are needed.")
 
 
