@@ -33,7 +33,8 @@ KINDS = {
     "skipped": (
         "new and missing",
         "These rows are newer than all that the table held, and the filter still skips them. A run can be missed,"
-        " and current_date and now() are not on the story's calendar, so ask the table how far it has got.",
+        " for any number of days, and current_date and now() are not on the story's calendar. Ask the table how far"
+        " it has got.",
     ),
     "late": (
         "late and missing",

@@ -1,15 +1,17 @@
 """What a check can ask of an incremental model: it is run day after day, and must equal a full rebuild."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from copy import copy
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
-from typing import Any
+from typing import Any, TypeVar
 
 from mediapulse.checks.drift import Drift, Grain
 from mediapulse.checks.lesson import Causes, count, grid, lesson, paragraphs
 from mediapulse.checks.model import Model
 from mediapulse.database import quoted
 from mediapulse.engine.diff import Diff
+from mediapulse.engine.reader import Reader
 from mediapulse.engine.sandbox import Given, Sandbox, Stopped
 from mediapulse.errors import Failure
 from mediapulse.nodes import Node
@@ -18,6 +20,7 @@ from mediapulse.world import DAYS, clock
 from mediapulse.world.base import Daily
 
 MARK = 29_999  # fits any numeric type and constraint that is likely, and no settled row holds it
+AnyReader = TypeVar("AnyReader", bound=Reader)
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,24 @@ class Settled:
     holds: Callable[[Row], object]
     what: str  # completes "rows that ..."
     number: str  # a numeric column that is not in the key, in which the grader can mark them
+
+
+def supposing(project: AnyReader, tables: Given) -> AnyReader:
+    """The project in a world where these sources and models hold other rows.
+
+    Unlike `given=`, this lets the trainee's own upstream models run, with any columns that they add. So change a
+    model's source along with it.
+    """
+
+    def swapped(daily: dict[str, Daily]) -> dict[str, Daily]:
+        return {name: always(tables[name]) if name in tables else rows for name, rows in daily.items()}
+
+    def always(table: Table) -> Daily:
+        return lambda day=0: table
+
+    world = copy(project.world)
+    world.raw, world.models = swapped(world.raw), swapped(world.models)
+    return replace(project, world=world)
 
 
 def strategy_of(node: Node) -> str:
@@ -101,13 +122,21 @@ class Incremental(Model):
     def recovers_from_empty(self, feed: Feed, *inputs: str) -> None:
         """A first run that finds these inputs empty does not stop the next from loading everything."""
         first, world = feed.days[0], self.project.world
-        replay = Replay(self, feed)
         empty = {name: (world.raw | world.models)[name](first).with_rows([]) for name in inputs}
-        replay.sandbox.load(first, {**replay.given(first), **empty}, clock(first) - timedelta(hours=1))
+        when = "After a first run that found no rows, and a second that found some, "
+        self._resumes(feed, empty, clock(first) - timedelta(hours=1), when)
+
+    def catches_up(self, feed: Feed, then: datetime, inputs: Given) -> None:
+        """After a run long ago, on the inputs as they were `then`, the next one loads all that has come since."""
+        self._resumes(feed, inputs, then, f"After {count((clock(feed.days[0]) - then).days, 'day')} without a run, ")
+
+    def _resumes(self, feed: Feed, inputs: Given, then: datetime, when: str) -> None:
+        replay = Replay(self, feed)
+        replay.load(feed.days[0], then, inputs)
         replay.sandbox.run(self.node)
         replay.before = replay.sandbox.rows(self.node)
-        replay.load(first)
-        replay.run("After a first run that found no rows, and a second that found some, ")
+        replay.load(feed.days[0])
+        replay.run(when)
 
 
 class Replay:
@@ -119,12 +148,12 @@ class Replay:
         self.day = feed.days[0]
         self.before: Table | None = None  # what the table held after the previous run
 
-    def given(self, day: int) -> Given:
-        return self.feed.given(day) if self.feed.given else {}
-
-    def load(self, day: int, now: datetime | None = None) -> None:
+    def load(self, day: int, now: datetime | None = None, inputs: Given | None = None) -> None:
+        """`inputs` replace some of the feed's."""
         self.day = day
-        self.sandbox.load(day, self.given(day), now)
+        usual = self.feed.given(day) if self.feed.given else {}
+        self.sandbox.project = supposing(self.model.project, {**usual, **(inputs or {})})
+        self.sandbox.load(day, now=now)
 
     def run(self, when: str) -> int | None:
         """Fails the step unless the table then equals a full rebuild. Returns how many rows dbt wrote."""
