@@ -1,13 +1,12 @@
 """Group 3: AdConnect."""
 
-from dataclasses import replace
 from datetime import date, datetime, timedelta
 
 from mediapulse.checks import step
 from mediapulse.checks.allocation import adds_up
 from mediapulse.checks.data_tests import Change, null_in
 from mediapulse.checks.drift import Grain
-from mediapulse.checks.incremental import Feed, Settled
+from mediapulse.checks.incremental import Feed, Settled, supposing
 from mediapulse.engine.diff import plain
 from mediapulse.world import LAST_DAY, clock
 
@@ -16,9 +15,9 @@ FACT, REVENUE, RATES = "fct_ad_impressions", "revenue_by_content", "commission_l
 REVENUE_KEY = ("campaign_id", "content_id", "revenue_date")
 DAY = ("campaign_id", "revenue_date")
 FOUR_PLACES = {"click_through_rate": 0.00005}
-OLD = Settled(
-    lambda row: row["loaded_at"] < clock(LAST_DAY) - timedelta(days=35), "were loaded over a month before", "clicks"
-)
+# The longest look-back that the briefs allow, from the run before the last.
+HORIZON = clock(LAST_DAY - 1).date() - timedelta(days=30)
+OLD = Settled(lambda row: row["loaded_at"].date() < HORIZON, "were loaded over 30 days before", "clicks")
 
 
 def wrong(d, column):
@@ -42,6 +41,7 @@ def test_campaigns(project, world):
         "An amount is a number. Leave currency signs and separators to the dashboard.": lambda d: d.mistyped,
         "A NULL stays NULL: no cap is not a budget of zero, and no type is not a type.":
             lambda d: any(e is None for name in d.columns for e, _ in wrong(d, name)),
+        "A budget of zero is a cap, and stays 0.": lambda d: (0, None) in wrong(d, "budget_dollars"),
         "The source counts in cents, and a dollar has 100 of them.": lambda d: scaled(d, "budget_dollars", 100),
         "The cents are lost. `//` and integer types drop them, and a 32-bit float has too few digits for a large"
         " budget.": lambda d: "budget_dollars" in d.columns,
@@ -49,8 +49,9 @@ def test_campaigns(project, world):
             lambda d: any(g != g.strip(" _") for _, g in wrong(d, "campaign_type") if g),
         "Every space inside a type becomes an underscore. regexp_replace stops at the first, unless told otherwise.":
             lambda d: any(" " in g for _, g in wrong(d, "campaign_type") if g),
-        "A type is only spelled anew, in lower case. None is renamed or dropped, however rare.":
+        "Only a type's case and its spaces change. No other character does, and no type is renamed, however rare.":
             lambda d: "campaign_type" in d.columns,
+        "The other columns are as in the source, down to a stray space or the time of day.": lambda d: d.changed,
     }  # fmt: skip
     campaigns.has_rows(world.group3.stg_ads__campaigns(), "campaign_id", causes)
 
@@ -71,13 +72,13 @@ def test_spend(project, world):
             lambda d: any(g is None for name in d.columns for _, g in wrong(d, name)),
         "The source counts in cents, and a dollar has 100 of them.":
             lambda d: any(scaled(d, name, 100) for name in d.columns),
-        "The cents are lost. `//` and integer types drop them.":
+        "The cents are lost. `//` and integer types drop them, and a 32-bit float has too few digits for a large sum.":
             lambda d: d.changed and all(abs(float(e) - float(g)) < 1 for n in d.columns for e, g in wrong(d, n)),
         "Net spend is the spend less the fee, with both in one unit.": lambda d: d.columns == ["net_spend_dollars"],
         "The last statement waived the fee, and an older fee shows through. Keep the latest row whole.":
             lambda d: d.changed and "spend_dollars" not in d.columns,
-        "The statement that counts is the one loaded last, to the second, whether it is higher or lower."
-        " It replaces the earlier ones.": lambda d: d.changed,
+        "The statement that counts is the one loaded last, to the second, whether it is higher or lower and however"
+        " late it comes. It replaces the earlier ones.": lambda d: d.changed,
     }  # fmt: skip
     spend.has_rows(world.group3.stg_ads__spend(), ("campaign_id", "spend_date"), causes)
 
@@ -124,10 +125,12 @@ def test_commission(project, world):
     project.seed(RATES).has_rows(world.group3.commission_lookup(), "campaign_type", causes)
 
 
-def real_feed(world):
-    """The impressions as they really arrive. The run on day 3 is missed."""
+def feed_of(world, impressions):
+    """`impressions` gives the staging model's rows on a day. The run on day 3 is missed."""
     grain = Grain(("impression_id",), "impression_date", "loaded_at")
-    return Feed(world.group3.fct_ad_impressions, grain, days=(1, 2, 4, 5), tolerance=FOUR_PLACES)
+    return Feed(
+        impressions, grain, lambda day: world.group3.with_impressions(impressions(day)), (1, 2, 4, 5), FOUR_PLACES
+    )
 
 
 @step("group3/incremental")
@@ -135,9 +138,11 @@ def test_incremental(project, world):
     """On a punctual feed, each run adds the new rows and leaves the old ones alone."""
     fact = project.incremental(FACT)
     fact.reads_from(IMPRESSIONS)
-    punctual = world.group3.punctual_impressions
-    feed = replace(real_feed(world), expected=punctual, given=lambda day: {IMPRESSIONS: punctual(day)})
+    feed = feed_of(world, world.group3.punctual_impressions)
     fact.keeps_up(feed, settled=OLD)
+    long_ago = datetime(2026, 1, 18, 12)
+    early = feed.expected().where(lambda row: row["loaded_at"] <= long_ago)
+    fact.catches_up(feed, long_ago, world.group3.with_impressions(early))
 
 
 @step("group3/late-data")
@@ -151,11 +156,12 @@ def test_late_data(project, world):
     causes = {
         "Each of these was loaded a full seven days after its impression_date. Your window falls just short.":
             lambda d: lost(d) and all((r["loaded_at"].date() - r["impression_date"]).days == 7 for r in lost(d)),
-        "All of these were loaded in the afternoon, after that day's run. Cut to a date, their load time ties with"
-        " that of the morning's rows.": lambda d: lost(d) and all(row["loaded_at"].hour >= 12 for row in lost(d)),
+        "All of these were loaded in the afternoon, after that day's run. Compare load times as they are: cut"
+        " to a date, or shifted, they no longer tell one load from the next.":
+            lambda d: lost(d) and all(row["loaded_at"].hour >= 12 for row in lost(d)),
     }  # fmt: skip
-    fact.keeps_up(real_feed(world), causes, OLD)
-    fact.recovers_from_empty(real_feed(world), IMPRESSIONS)
+    fact.keeps_up(feed_of(world, world.group3.stg_ads__impressions), causes, OLD)
+    fact.recovers_from_empty(feed_of(world, world.group3.archived_impressions), IMPRESSIONS, "ads.impressions")
 
 
 @step("group3/microbatch")
@@ -166,6 +172,7 @@ def test_microbatch(project, world):
     if FACT not in daily.upstream():
         daily.reads_from(IMPRESSIONS)
     first, second = (datetime(2026, 2, 26), datetime(2026, 3, 1)), (datetime(2026, 2, 27), datetime(2026, 2, 28))
+    oldest = datetime(2026, 1, 16), datetime(2026, 1, 17)
     causes = {
         "Days outside the window were built. dbt cuts an input down to the batch only if that input has an"
         " event_time of its own, and it must be the time that the batches go by.":
@@ -175,7 +182,8 @@ def test_microbatch(project, world):
         " the input's event_time, at any filter of your own, and at the sums.": lambda d: d.missing or d.changed,
     }  # fmt: skip
     key = ("campaign_id", "impression_date")
-    daily.backfills(world.group3.ad_delivery_daily, key, (1, *first), (LAST_DAY, *second), causes=causes)
+    runs = (1, *first), (LAST_DAY, *second), (LAST_DAY, *oldest)
+    daily.backfills(world.group3.ad_delivery_daily, key, *runs, causes=causes)
 
 
 def workings(world):
@@ -185,10 +193,8 @@ def workings(world):
 @step("group3/revenue")
 def test_revenue(project, world):
     """Each day's net spend is shared out over content by impressions, and earns the seed's commission."""
-    revenue = project.model(REVENUE)
     # Days without impressions, and the last cents, are the next step's.
-    shown = world.group3.stg_ads__impressions().where(lambda row: row["impressions_count"])
-    given = {SPEND: world.group3.spend_with_impressions(), IMPRESSIONS: shown, FACT: shown}
+    revenue = supposing(project, world.group3.without_idle_days()).model(REVENUE)
     roughly = {"allocated_dollars": 0.1, "commission_dollars": 0.1}
 
     def expected(rates=None):
@@ -205,6 +211,8 @@ def test_revenue(project, world):
         "Impressions on a day without a row of spend earn nothing, and have no row here.": lambda d: d.extra,
         "A day that was billed at zero still has its rows.":
             lambda d: d.missing and all(row["allocated_dollars"] == 0 for row in d.missing),
+        "Every day with spend and impressions has its rows, however small a share, and whatever the campaign's"
+        " dates.": lambda d: d.missing and not d.changed,
         "impressions_count is the sum for this campaign, content and day. Two slots can have equal figures, and two"
         " campaigns can share a page.": lambda d: "impressions_count" in d.columns,
         "More is shared out than was spent. Is it the net spend, and do a day's shares add up to one?":
@@ -215,7 +223,7 @@ def test_revenue(project, world):
             lambda d: d.changed and not any(g for _, g in wrong(d, "commission_dollars")),
         "The commission is the allocated amount times the rate, which is a fraction already.": lambda d: d.changed,
     }  # fmt: skip
-    revenue.has_rows(expected(), REVENUE_KEY, causes, given=given, tolerance=roughly, evidence=workings(world))
+    revenue.has_rows(expected(), REVENUE_KEY, causes, tolerance=roughly, evidence=workings(world))
     revenue.reads_from(CAMPAIGNS, SPEND, RATES, FACT if FACT in revenue.upstream() else IMPRESSIONS)
 
     revised = world.group3.revised_rates()
@@ -223,7 +231,7 @@ def test_revenue(project, world):
         expected(revised),
         REVENUE_KEY,
         {"The rates must come from the seed alone, so that finance can change them without SQL.": bool},
-        given=given | {RATES: revised},
+        given={RATES: revised},
         tolerance=roughly,
         evidence=workings(world),
         when="After an edit to the seed, ",
@@ -237,6 +245,8 @@ def test_reconcile(project, world):
     causes = {
         "A day whose rows all have 0 impressions has nothing to share by. It gets the one row without content.":
             lambda d: d.extra and all(row["impressions_count"] == 0 for row in d.extra),
+        "A day that was billed at zero has its row too.":
+            lambda d: d.missing and all(row["allocated_dollars"] == 0 for row in d.missing),
         "Spend on a day without impressions has vanished. Which side of your join decides what is kept?":
             lambda d: d.missing and all(row["content_id"] is None for row in d.missing),
         "The row without content has 0 impressions, the whole of the day's net spend, and the usual commission.":
@@ -301,16 +311,26 @@ def test_singular_tests(project, world):
         " update {this} set fee_dollars = spend_dollars + 0.01, net_spend_dollars = -0.01"
         f" where campaign_id = '{idle['campaign_id']}' and spend_date = '{idle['revenue_date']}'"
     )
-    unbilled = (
-        f"insert into {{this}} select * replace (date '2025-12-31' as revenue_date) from {{this}} where {its(one)}"
-    )
+    free = next(row for row in world.group3.revenue_by_content() if row["allocated_dollars"] == 0)
+    not_zero = "A day that one side lacks is a defect whatever its amount. Does your test take a missing day for $0?"
+
+    def dropped(row):
+        return f"delete from {{this}} where {its(row, DAY)}"
+
+    def unbilled(row):
+        return (
+            f"insert into {{this}} select * replace (date '2025-12-31' as revenue_date) from {{this}} where {its(row)}"
+        )
+
     tests.catch(
         nudged("a cent too much on one day", (one, 0.01)),
         nudged("a cent too little on one day", (one, -0.01)),
         nudged("a cent moved to another day of the same campaign", (one, -0.01), (later, 0.01)),
         nudged("a cent moved to another campaign on the same day", (later, -0.01), (other, 0.01)),
-        Change(REVENUE, "no rows for a day with spend", f"delete from {{this}} where {its(one, DAY)}"),
-        Change(REVENUE, "a row for a day without spend", unbilled),
+        Change(REVENUE, "no rows for a day with spend", dropped(one)),
+        Change(REVENUE, "a row for a day without spend", unbilled(one)),
+        Change(REVENUE, "no rows for a day that was billed at $0", dropped(free), advice=not_zero),
+        Change(REVENUE, "a row of $0 for a day that was never billed", unbilled(free), advice=not_zero),
         Change(SPEND, "a negative net_spend_dollars", negative),
         null_in(REVENUE, "allocated_dollars", "allocated_dollars = 0"),
         null_in(REVENUE, "commission_dollars", "content_id is not null"),

@@ -82,3 +82,5 @@ def test_the_right_revenue_reconciles(seed, day):
         (row["campaign_id"], row["spend_date"]): row["net_spend_dollars"] for row in ads.stg_ads__spend(day)
     }
     assert min(paid.values()) == 0
+    # The brief says that content has a count of 0 only on a day without impressions.
+    assert all(row["impressions_count"] for row in ads.revenue_by_content(day) if row["content_id"])

@@ -29,16 +29,18 @@ def adds_up(model: Model, column: str, exact: Table, by: Sequence[str], part: st
         return grid(columns, [("", row) for row in sorted(got[group], key=lambda row: repr(row[part]))], title="Got")
 
     def is_whole(row: Row) -> bool:
-        # Wide enough for a 32-bit float.
+        # Floats are never exact.
         return abs(cents([row]) - round(cents([row]))) < 0.01
 
     if split := [group for group, rows in got.items() if not all(map(is_whole, rows))]:
         number = sum(not is_whole(row) for row in model.rows())
+        narrow = model.rows().columns[column].lower() == "float"
         raise Failure(
             paragraphs(
                 f"{model.name}.{column} has a fraction of a cent in {number:,} of {count(len(exact), 'row')}.",
                 shown(smallest(split)),
                 "Nobody can be paid that. Whoever rounds it later gets a total that is off.",
+                "A 32-bit float has too few digits for a large amount." if narrow else "",
             )
         )
     if off := [group for group in wanted if round(cents(got[group])) != round(cents(wanted[group]))]:

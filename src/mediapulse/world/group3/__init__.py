@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from datetime import datetime, time, timedelta
+from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from functools import cached_property
 from typing import Any
@@ -169,6 +169,17 @@ class Advertising(Slice):
         """The staging model if each date arrived whole on the next morning, and was never corrected."""
         return self._punctual[day]
 
+    def archived_impressions(self, day: int = LAST_DAY) -> Table:
+        """The staging model in an environment that also holds the ad server's very first row."""
+        usual = self.stg_ads__impressions(day)
+        first = {"impression_id": "I1", "impression_date": date(2005, 1, 1), "loaded_at": datetime(2005, 1, 2, 3)}
+        return usual.with_rows([usual.rows[0] | first, *usual])
+
+    def with_impressions(self, rows: Table) -> dict[str, Table]:
+        """The source, the staging model and the fact table, if these were all the impressions."""
+        source = self.impressions().with_rows(rows)
+        return {"ads.impressions": source, "stg_ads__impressions": rows, "fct_ad_impressions": rows}
+
     def _shares(self, rates: Table | None = None, day: int = LAST_DAY) -> Iterator[Row]:
         """The mart's rows before any rounding. Those of one campaign's day come together."""
         rate_of = {row["campaign_type"]: row["commission_rate"] for row in rates or self.commission_lookup(day)}
@@ -204,10 +215,14 @@ class Advertising(Slice):
             self._shares(),
         )
 
-    def spend_with_impressions(self) -> Table:
-        """The staging model, less the days on which a campaign was billed and showed nothing."""
+    def without_idle_days(self) -> dict[str, Table]:
+        """The mart's inputs, less the days on which a campaign was billed and showed nothing."""
         idle = {(row["campaign_id"], row["revenue_date"]) for row in self.exact_revenue() if not row["content_id"]}
-        return self.stg_ads__spend().where(lambda row: (row["campaign_id"], row["spend_date"]) not in idle)
+        spend = {
+            name: table.where(lambda row: (row["campaign_id"], row["spend_date"]) not in idle)
+            for name, table in (("ads.spend", self.spend()), ("stg_ads__spend", self.stg_ads__spend()))
+        }
+        return spend | self.with_impressions(self.stg_ads__impressions().where(lambda row: row["impressions_count"]))
 
     def revised_rates(self) -> Table:
         """The seed after finance has changed one rate, dropped one, waived one and added one."""

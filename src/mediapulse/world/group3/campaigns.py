@@ -71,12 +71,22 @@ def exports(campaigns: dict[str, Row]) -> dict[int, list[Row]]:
     """Each day's export. Edits overwrite the row."""
     flat, flagship = (campaigns[role]["budget_cents"] for role in ("flat", "flagship"))
     edits: dict[int, dict[str, Row]] = {
-        2: {"flat": {"budget_cents": flat + 250_000}, "unknown": {"campaign_name": "Front page, all week"}},
+        2: {
+            "flat": {"budget_cents": flat + 250_000},
+            "unknown": {"campaign_name": "Front page, all week "},
+            "planned": {"start_date": on(15)},
+        },
         3: {"evergreen": {"budget_cents": 7_500_000}, "flagship": {"end_date": on(27)}},
-        4: {"flat": {"budget_cents": flat}, "flagship": {"budget_cents": flagship - 1}, "host": {"advertiser": "Kite"}},
+        4: {
+            "flat": {"budget_cents": flat},
+            "flagship": {"budget_cents": flagship - 1},
+            "host": {"advertiser": "Kite"},
+            "unknown": {"budget_cents": 0},  # paused, which is the opposite of tomorrow's no cap
+        },
         5: {
             "unknown": {"budget_cents": None},
-            "planned": {"campaign_type": "connected_tv", "typed_as": "Connected TV"},
+            "untyped": {"budget_cents": 0},
+            "planned": {"campaign_type": "tv_4k_pre-roll", "typed_as": "TV 4K Pre-Roll"},
         },
     }
     absent = {1: {"newcomer"}, 2: {"newcomer"}, 3: {"planned"}}  # the export drops the planned one for a day

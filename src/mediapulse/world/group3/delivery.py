@@ -4,7 +4,7 @@ from datetime import date, datetime, time, timedelta
 from random import Random
 
 from mediapulse.table import Row
-from mediapulse.world.base import DAYS, moment
+from mediapulse.world.base import DAYS, clock, moment
 from mediapulse.world.group3.campaigns import flight, on
 
 MOST_DAYS_LATE = 7
@@ -21,6 +21,13 @@ SCRIPT: tuple[tuple[int | None, tuple[int, ...]], ...] = (
     (12_345, (5_000,)),
     (7_001, (900, 900)),  # half a cent each
 )
+# The same for days after its end date, by their distance from day 1.
+OVERRUN: dict[int, tuple[int, tuple[int, ...]]] = {
+    -8: (23_456_757, ()),  # a sponsorship paid in one sum, with too many digits for a 32-bit float
+    -7: (0, ()),  # nothing billed, and nothing shown
+    -6: (40, (9_000, 3)),  # a share of far less than a cent
+    -4: (1_500, (0,)),  # a total of 0, on a day that is backfilled
+}
 
 
 class Ledger:
@@ -43,6 +50,10 @@ class Ledger:
         self._tie(evergreen)
         for day in DAYS:
             self._disturb(evergreen, on(day - 1))
+        for offset, (cents, counts) in OVERRUN.items():
+            self._play(campaigns["scripted"]["campaign_id"], on(offset), cents, counts)
+        self._restate_again(campaigns["host"]["campaign_id"])
+        self._oddities(evergreen)
 
     def at(self, day: date, hour: int, later: int = 0) -> datetime:
         """A moment within an hour, `later` days after a date."""
@@ -88,16 +99,22 @@ class Ledger:
 
     def _scripted(self, campaign: Row, rival: str) -> None:
         for day, (cents, counts) in zip(flight(campaign), SCRIPT, strict=True):
-            if cents is not None:
-                self.bill(campaign["campaign_id"], day, cents, 0)
-            for n, (content_id, shown) in enumerate(zip(self.content, counts, strict=False)):
-                # Without impressions, one row has no click and the next has one: 0/0 and 1/0.
-                fields = {"content_id": content_id, "impressions_count": shown} | ({} if shown else {"clicks": n})
-                self.show(campaign["campaign_id"], day, self.at(day, 3, 1), **fields)
-            # Another campaign runs on the same content, in two slots whose figures happen to be equal.
-            (first,) = self.show(rival, day, self.at(day, 3, 1), content_id=self.content[0])
-            twin = {name: first[name] for name in ("content_id", "impressions_count", "clicks")}
-            self.show(rival, day, first["loaded_at"], **twin)
+            self._play(campaign["campaign_id"], day, cents, counts)
+            self._twins(rival, day)  # another campaign runs on the same content
+
+    def _play(self, campaign_id: str, day: date, cents: int | None, counts: tuple[int, ...]) -> None:
+        if cents is not None:
+            self.bill(campaign_id, day, cents, 0)
+        for n, (content_id, shown) in enumerate(zip(self.content, counts, strict=False)):
+            # Without impressions, one row has no click and the next has one: 0/0 and 1/0.
+            fields = {"content_id": content_id, "impressions_count": shown} | ({} if shown else {"clicks": n})
+            self.show(campaign_id, day, self.at(day, 3, 1), **fields)
+
+    def _twins(self, campaign_id: str, day: date) -> None:
+        """Two slots on one page, whose figures happen to be equal."""
+        (first,) = self.show(campaign_id, day, self.at(day, 3, 1), content_id=self.content[0])
+        twin = {name: first[name] for name in ("content_id", "impressions_count", "clicks")}
+        self.show(campaign_id, day, first["loaded_at"], **twin)
 
     def _restate(self, campaign_id: str, other_id: str) -> None:
         days = {v[0]["spend_date"]: v for v in self.spend if v[0]["campaign_id"] == campaign_id}
@@ -119,6 +136,27 @@ class Ledger:
         self.resent += [days[on(-18)][-1], days[on(-17)][-1]]
         # Two campaigns that cost the same on the same day.
         others[on(-10)][0] |= {name: days[on(-10)][0][name] for name in ("spend_cents", "platform_fee_cents")}
+
+    def _restate_again(self, campaign_id: str) -> None:
+        """Statements replaced a second later, again enough to rule out luck, and one replaced after a month."""
+        days = [versions for versions in self.spend if versions[0]["campaign_id"] == campaign_id]
+        for n, versions in enumerate(days):
+            (first,) = versions
+            first["loaded_at"] = first["loaded_at"].replace(second=20)
+            wait = timedelta(seconds=1) if n else timedelta(days=35)
+            cents = first["spend_cents"] + (300 if n % 2 else -300)
+            versions.append(first | {"spend_cents": cents, "loaded_at": first["loaded_at"] + wait})
+
+    def _oddities(self, campaign_id: str) -> None:
+        day, page = on(-3), self.content[0]  # a day that is backfilled
+        self._twins(campaign_id, day)
+        self.show(campaign_id, day, self.at(day, 3, 1), impressions_count=3, clicks=4)  # a rate above 1
+        struck_out, reclicked = (self.show(campaign_id, day, self.at(day, 3, 1), content_id=page) for _ in range(2))
+        self.correct(struck_out, self.at(on(3), 8), 0)
+        self.correct(reclicked, self.at(on(3), 8), 1, clicks=1)
+        # The last row of one load, and the first of the next.
+        for seconds in (0, 1):
+            self.show(campaign_id, on(2), clock(4) + timedelta(seconds=seconds))
 
     def _tie(self, campaign_id: str) -> None:
         """Impressions corrected on the date on which they arrived, again enough to rule out luck."""
