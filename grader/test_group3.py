@@ -82,6 +82,17 @@ def test_spend(project, world):
     }  # fmt: skip
     spend.has_rows(world.group3.stg_ads__spend(), ("campaign_id", "spend_date"), causes)
 
+    # Correct data has no such day, and the last step's test relies on staging to show one.
+    statement = world.group3.spend().rows[0] | {"spend_cents": 100, "platform_fee_cents": 250}
+    overdrawn = statement | {"spend_dollars": 1, "fee_dollars": 2.5, "net_spend_dollars": -1.5}
+    spend.has_rows(
+        world.group3.stg_ads__spend().with_rows([overdrawn]),
+        ("campaign_id", "spend_date"),
+        {"Report a net below zero as it is. If staging hides a billing error, no test can find it.": bool},
+        given={"ads.spend": world.group3.spend().with_rows([statement])},
+        when="With a fee larger than the spend, ",
+    )
+
 
 @step("group3/impressions")
 def test_impressions(project, world):
