@@ -1,5 +1,6 @@
 """Calls a function in a child process with a time limit. The trainee's Python runs only in there."""
 
+import gc
 import os
 import pickle
 import runpy
@@ -73,6 +74,13 @@ def serve() -> None:
     (folder / "result").write_bytes(pickle.dumps(outcome))
     sys.stdout.flush()
     os._exit(0)  # a thread that was left running must not keep us
+
+
+def start_quickly() -> None:
+    """For a process of our own that is about to import Airflow or dbt."""
+    # Jupyter installs this. jsonschema then imports it, for two seconds, to check a format that neither uses.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    gc.set_threshold(200_000)  # modules never become garbage
 
 
 _loaded: list[Path] = []

@@ -63,6 +63,7 @@ class Report:
 
 
 def load(project: Path) -> Any:
+    child.start_quickly()
     from airflow.dag_processing.dagbag import DagBag
 
     path = child.use_folder(project) / Path(FILE).name
@@ -92,6 +93,27 @@ def _migrate(home: Path) -> None:
         (home / "draft.db").replace(home / EMPTY)
 
 
+def _newest_api_only() -> None:
+    """Tasks talk to an API that Airflow builds once for each version that it ever had, which takes most of a run."""
+    if not version("cadwyn").startswith("9."):  # with an untried release, be slow rather than wrong
+        return
+    from airflow.api_fastapi.execution_api import versions
+    from cadwyn import Version, VersionBundle, VersionChange
+    from cadwyn.structure.endpoints import EndpointExistedInstruction
+
+    every = versions.bundle
+    edits = [edit for one in every.versions for change in one.changes for edit in change.alter_endpoint_instructions]
+
+    class Retired(VersionChange):  # type: ignore[misc]
+        description = "Cadwyn insists that a retired endpoint exists in some version."
+        instructions_to_migrate_to_previous_version = tuple(
+            edit for edit in edits if isinstance(edit, EndpointExistedInstruction)
+        )
+
+    newest, oldest = Version(every.versions[0].value, Retired), Version(every.versions[-1].value)
+    versions.bundle = VersionBundle(newest, oldest, api_version_var=every.api_version_var)
+
+
 def _run(dag: Any) -> bool:
     # `test` runs the tasks in this process, under the scheduler's own rules. It does not raise if one fails.
     return bool(dag.test().state == "success")
@@ -101,6 +123,7 @@ def run(project: Path, home: Path) -> bool:
     """Run the DAG once, with the real steps."""
     dag = load(project)
     _migrate(home)
+    _newest_api_only()
     return _run(dag)
 
 
@@ -148,6 +171,7 @@ def rehearse(project: Path, home: Path, judge: Callable[[Report], None]) -> None
     report = Report(_runs_at(dag), dag.catchup, dag.max_active_runs, trials)
     judge(report)
     _migrate(home)
+    _newest_api_only()
     for task in dag.tasks:
         task.on_failure_callback = [*task.on_failure_callback, lambda context: _note(trials[-1], context)]
     for failing in (None, "test", "build", "ingest", "publish"):

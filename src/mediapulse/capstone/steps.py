@@ -21,6 +21,7 @@ from mediapulse.world import clock
 ORDER = ("ingest", "build", "test", "publish")
 PUBLISHED = ("jobs", "job_skills", "jobs_by_city", "stats_by_skill", "companies", "job_popularity")
 VARIABLE = "MEDIAPULSE_RUN"
+DBT = f"from {child.__name__} import start_quickly; start_quickly(); from dbt.cli.main import cli; cli()"
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ def ingest() -> None:
         before = _counts(run)
         calls.ingest(Path(run.project), Path(run.warehouse), run.boards, clock(run.day))
         _bring_events(run)
-        said.append(", ".join(f"{n - before[name]} new rows in {name}" for name, n in _counts(run).items()))
+        said += [f"{n - before[name]} new rows in {name}" for name, n in _counts(run).items()]
 
 
 def build() -> None:
@@ -86,7 +87,7 @@ def publish() -> None:
         built = {node["name"]: node["relation_name"] for node in nodes if node["resource_type"] == "model"}
         relations = {name: built[name] for name in PUBLISHED if built.get(name)}
         calls.publish(Path(run.project), Path(run.warehouse), run.app, relations)
-        said.append(", ".join(f"analytics.{name}" for name in relations))
+        said.append(f"to analytics: {', '.join(relations)}")
 
 
 def _counts(run: Run) -> dict[str, int]:
@@ -117,7 +118,7 @@ def _dbt(run: Run, *arguments: str) -> int:
     options = ["--target-path", str(state / "target"), "--log-path", str(state), "--log-format", "json"]
     options += ["--no-use-colors", "--select", *(f"+{name}" for name in PUBLISHED)]
     ran = subprocess.run(
-        [sys.executable, "-P", "-m", "dbt.cli.main", *arguments, *options],
+        [sys.executable, "-P", "-c", DBT, *arguments, *options],
         cwd=run.project,
         env={name: value for name, value in os.environ.items() if name != VARIABLE},
         capture_output=True,
