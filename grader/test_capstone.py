@@ -23,14 +23,16 @@ def test_ingest(project, world):
         loader.lands(1, "On the first load", "A board sends a page at a time. Only next_page says if there is more.")
         loader.lands(1, "Run again on the same day", "")
         loader.lands(2, "On the next day", "A posting that the table already has can change, at any time of day.")
-        loader.reports_outage(3)
+        for outage in ("answers 500", "hangs up", "keeps answering 429"):
+            loader.reports_outage(3, outage)
         loader.lands(
             4,
             "After a run that failed on page 2, and a good one a day later",
             "The next run must start where the last good one ended. The latest changes come first, so what does"
             " the table say about that if a failed run has landed page 1?",
         )
-        loader.lands(5, "When the board answers 429", "A 429 is not the end of the pages.", busy={2: 0, 3: 0, 4: 1})
+        busy = {2: 2, 3: 0, 4: 0, 5: 0}
+        loader.lands(5, "When the board answers 429 four times", "A 429 is not the end of the pages.", busy)
 
 
 @step("capstone/staging")
@@ -41,23 +43,28 @@ def test_staging(project, world):
         return [*d.missing, *(expected for expected, _ in d.changed)]
 
     causes = {
+        "The skills are still JSON. Make them a list of plain text.":
+            lambda d: "json" in d.got.columns.get("skills", ""),
+        "`->>` always gives text. Cast it, and an id stays text.": lambda d: d.mistyped,
         "The rows that remain are identical: one load can hold a posting twice. Does your method break ties?":
             lambda d: d.repeated and all(row == rows[0] for rows in d.repeated for row in rows),
         "Postings are being lost. Only the id tells two postings of a board apart.":
             lambda d: any(row["is_open"] for row in d.missing),
         "A board sends a posting again whenever it changes, and more than one version gets through.":
             lambda d: d.repeated,
+        "A posting can end in more than one way. Look at all the values of status.":
+            lambda d: "skills" in d.got.columns and d.columns == ["is_open"] and not all(r["is_open"] for r in d.got),
         "Closed postings stay in staging. Filtering them out first even brings an older, open version back.":
             lambda d: all(row["is_open"] for row in d.got) and all(not e["is_open"] for e in lost(d)),
-        "The skills are still JSON. Make them a list of plain text.":
-            lambda d: "json" in d.got.columns.get("skills", ""),
         "These values come from an older load. Keep the row of the latest load, whole.":
             lambda d: {"title", "is_open"} & set(d.columns) and len(d.changed) < len(d.expected),
+        "A value that a later load has withdrawn comes back. Keep the row of the latest load whole, NULLs and all.":
+            lambda d: any(e is None and g for e, g in wrong(d, "salary_min")),
+        "The tags stay as they were sent, even when they are empty.": lambda d: d.columns == ["tags"],
         "Remote is not a city, and a city has no country after it.": lambda d: "city" in d.columns,
         "`published` counts seconds since 1970. What does your function count?":
             lambda d: "tags" in d.got.columns and "posted_at" in d.columns,
         "The day rate arrives in cents. Give it in euros, and keep the cents.": lambda d: "day_rate" in d.columns,
-        "`->>` always gives text. Cast it, and an id stays text.": lambda d: d.mistyped,
     }  # fmt: skip
     for name, table in {BYLINES: "bylines_postings", GREENROOM: "greenroom_postings"}.items():
         model = project.model(name)
@@ -98,9 +105,14 @@ def test_job_skills(project, world):
     causes = {
         "The jobs of both boards belong here, each under its own board's name.":
             lambda d: not any(str(row["job_id"]).startswith("greenroom-") for row in d.got),
+        "Greenroom's tags have commas between them, and not always a space.":
+            lambda d: any("," in (row["skill"] or "") and "greenroom" in str(row["job_id"]) for row in d.extra),
+        "Bylines' skills are a list already, and one of them can hold a comma.":
+            lambda d: d.missing and all("," in row["skill"] for row in d.missing),
         "Two spellings of a skill are the same only after they are cleaned.": lambda d: d.repeated,
         "A skill is in lower case, with no spaces around it.": lambda d: any(s != s.strip().lower() for s in extra(d)),
-        "A skill is never empty. Splitting an empty text gives one empty piece.": lambda d: "" in extra(d),
+        "A skill is never empty, on either board. Splitting an empty text gives one empty piece.":
+            lambda d: "" in extra(d),
         "Each open job has a row for each of its skills, under the job_id that it has in jobs.": lambda d: d.missing,
         "Only open jobs are listed, or a search would find jobs that are gone.": lambda d: d.extra,
     }  # fmt: skip
@@ -129,6 +141,8 @@ def test_summaries(project, world):
         "A company with several jobs in a city is still one company.": lambda d: "companies" in d.columns,
         "The share is a fraction of all open jobs, also those that list no skill.":
             lambda d: "share_of_jobs" in d.columns,
+        "With no salary to average, the average is NULL.":
+            lambda d: d.changed and all(e is None for e, _ in wrong(d, "average_salary")),
         "A job that states no salary has NULL, not a salary of 0, and stays out of the average.":
             lambda d: d.changed and all((g or 0) < (e or 1) for e, g in wrong(d, "average_salary")),
         "Each job weighs once in the average, at the middle of its range. A join can repeat it, even where"
@@ -177,13 +191,24 @@ def test_roles(project, world):
         update = f"update {table} set {column} = null"
         return f"insert into {table} ({column}) values (null)", update, f"delete from {table}", f"truncate {table}"
 
+    def trigger(table):
+        return f"create trigger mine before update on {table} execute function suppress_redundant_updates_trigger()"
+
     reach = "To reach a table, a role needs a right on the table and one on its schema."
     with pipeline.grants(project) as roles:
-        roles.can("backend", "create table app.payments (card text)", why="The schema app is the backend's own.")
+        roles.can(
+            "backend",
+            "create table app.payments (card text)",
+            "select * from app.users",
+            *writes("app.app_events", "job_id"),
+            why="The schema app is the backend's own, and it keeps its rights there.",
+        )
+        roles.can("owner", "create table app.invoices (amount int)", why="The owner is a member of both roles.")
         roles.cannot(
             "pipeline",
             "select count(*) from app.users",
             "select count(*) from app.payments",
+            "select count(*) from app.invoices",
             *writes("app.app_events", "job_id"),
             "create table app.scratch (id int)",
             "create table public.scratch (id int)",
@@ -208,13 +233,15 @@ def test_roles(project, world):
             "backend",
             *writes("analytics.jobs", "title"),
             *writes("analytics.published_later", "id"),
+            *map(trigger, ("analytics.jobs", "analytics.published_later")),
             "create table analytics.scratch (id int)",
             why="The backend only reads analytics. The next publish would silently undo whatever it wrote.",
         )
         roles.cannot(
             "analyst",
-            *(f"select count(*) from {t}" for t in ("analytics.jobs", "analytics.published_later", "app.app_events")),
-            "create table analytics.scratch (id int)",
+            *(f"select count(*) from analytics.{table}" for table in ("jobs", "published_later")),
+            *(f"select count(*) from app.{table}" for table in ("app_events", "users")),
+            *(f"create table {schema}.scratch (id int)" for schema in ("analytics", "app")),
             why="No other role gets anything. `public` means every role, now and in future.",
         )
 
@@ -232,6 +259,8 @@ def test_publish(project, world):
             "With a new table and a new column",
             "dbt's models change. The publisher creates the tables and adds the columns that PostgreSQL lacks.",
         )
+        no_skills = {"jobs": careers.jobs_with_a_new_column(4), "job_skills": careers.job_skills(4).with_rows([])}
+        publisher.publishes(no_skills, "With a table that has become empty")
 
 
 @step("capstone/dag")

@@ -3,7 +3,8 @@
 import json
 import os
 import threading
-from datetime import datetime, timedelta
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
 from urllib.error import HTTPError
 from urllib.request import ProxyHandler, build_opener
 
@@ -13,9 +14,11 @@ from hypothesis import strategies as st
 
 from mediapulse import database, files
 from mediapulse import workspace as workspaces
-from mediapulse.capstone import child, parts, steps
+from mediapulse.capstone import child, dags, parts, steps
 from mediapulse.capstone.boards import Boards, serving
+from mediapulse.checks.dag import judge
 from mediapulse.engine.diff import Diff
+from mediapulse.errors import Failure
 from mediapulse.grading import Grader
 from mediapulse.world import PRACTICE, World, clock
 
@@ -136,6 +139,23 @@ def test_grants_that_go_wrong_fail_their_step_and_leave_nothing(script, says, gr
 def test_the_shipped_files_fail_on_the_real_thing(name, path, says, grade):
     result = grade(files.starter() | {path: files.starter()[path] + b"\n"}, f"capstone/{name}")
     assert (result.status, says in result.message) == ("failed", True), result.message
+
+
+@pytest.mark.parametrize(
+    ("setting", "says"),
+    [
+        ({"catchup": True}, "catchup"),
+        ({"max_active_runs": 16}, "16 runs"),
+        ({"ends": datetime(2999, 1, 1, tzinfo=UTC)}, "comes to an end"),
+        ({"starts": datetime(2999, 1, 1, tzinfo=UTC)}, "start_date is 2999-01-01"),
+    ],
+)
+def test_each_unsafe_setting_of_a_dag_is_named(setting, says):
+    daily = [clock(day) for day in range(dags.RUNS)]
+    safe = dags.Report(daily, catchup=False, max_active_runs=1, starts=None, ends=None, waiting=[], trials=[])
+    judge(safe)
+    with pytest.raises(Failure, match=says):
+        judge(replace(safe, **setting))
 
 
 @pytest.fixture

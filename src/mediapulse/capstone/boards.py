@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from socketserver import TCPServer
-from typing import Any
+from typing import Any, Literal
 from urllib.parse import parse_qsl, urlsplit
 
 from mediapulse import warehouse
@@ -19,6 +19,7 @@ from mediapulse.world.capstone import Careers
 from mediapulse.world.capstone.boards import BOARDS
 
 PAGE_SIZES = (10, 8, 9)  # in turn, so that a short page is not always the last
+Outage = Literal["answers 500", "hangs up", "keeps answering 429"]
 
 
 @dataclass
@@ -28,10 +29,11 @@ class Boards:
     careers: Careers
     day: int
     busy: dict[int, int] = field(default_factory=dict)  # the nth request gets a 429, with this Retry-After
-    broken_from_page: int | None = None
+    outage: Outage | None = None  # on every page but the first
     address: str = ""
     requests: int = 0
     postings_sent: int = 0
+    failed: bool = False  # whether a request has met the outage
     hasty: int = 0  # requests that came before Retry-After was over
     closed_until: float = 0
 
@@ -39,7 +41,7 @@ class Boards:
         return f"{self.address}/{board}/postings"
 
     def answer(self, target: str) -> tuple[int, dict[str, Any], int | None]:
-        """The status, the body and the Retry-After."""
+        """The status, the body and the Retry-After. Raises `ConnectionError` to hang up."""
         self.requests += 1
         if (wait := self.closed_until - time.monotonic()) > 0:
             self.hasty += 1
@@ -56,8 +58,11 @@ class Boards:
         except (ValueError, OverflowError) as error:
             advice = "The parameters are page, from 1, and changed_since, such as 2026-03-01T12:00:00."
             return 400, {"error": f"{error}. {advice}"}, None
-        if self.broken_from_page and page >= self.broken_from_page:
-            return 500, {"error": "The board is down."}, 0
+        if self.outage and page > 1:
+            self.failed = True
+            if self.outage == "hangs up":
+                raise ConnectionError
+            return 500 if self.outage == "answers 500" else 429, {"error": "The board is down."}, 0
         postings = self.careers.on_offer(board, self.day, since)
         rounds, rest = divmod(page - 1, len(PAGE_SIZES))
         start = rounds * sum(PAGE_SIZES) + sum(PAGE_SIZES[:rest])
@@ -85,10 +90,10 @@ def serving(boards: Boards) -> Iterator[Boards]:
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self) -> None:
-            with one_at_a_time:
-                status, body, wait = boards.answer(self.path)
-            content = json.dumps(body, ensure_ascii=False, indent=2).encode() + b"\n"
             with suppress(ConnectionError):
+                with one_at_a_time:
+                    status, body, wait = boards.answer(self.path)
+                content = json.dumps(body, ensure_ascii=False, indent=2).encode() + b"\n"
                 self.send_response(status, body.get("error", "OK").encode("ascii", "replace").decode().splitlines()[0])
                 self.send_header("Content-Type", "application/json; charset=utf-8")
                 self.send_header("Content-Length", str(len(content)))

@@ -59,6 +59,9 @@ class Report:
     runs_at: list[datetime]
     catchup: bool
     max_active_runs: int
+    starts: datetime | None
+    ends: datetime | None
+    waiting: list[str]  # the tasks that depend on their own past
     trials: list[Trial]
 
 
@@ -168,7 +171,8 @@ def rehearse(project: Path, home: Path, judge: Callable[[Report], None]) -> None
     for name in steps.ORDER:
         setattr(steps, name, stand_in(name))
     dag = load(project)
-    report = Report(_runs_at(dag), dag.catchup, dag.max_active_runs, trials)
+    waiting = [task.task_id for task in dag.tasks if task.depends_on_past]
+    report = Report(_runs_at(dag), dag.catchup, dag.max_active_runs, dag.start_date, dag.end_date, waiting, trials)
     judge(report)
     _migrate(home)
     _newest_api_only()

@@ -1,6 +1,6 @@
 """Has Airflow run the trainee's DAG, with stand-ins for the steps, and judges what it did."""
 
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from itertools import pairwise
 from pathlib import Path
 
@@ -39,8 +39,10 @@ def judge(report: Report) -> None:
 
 
 def _settings(report: Report) -> None:
-    if len(report.runs_at) < dags.RUNS:
-        raise Failure("The DAG's schedule starts no run, or soon stops. It should run once a day, every day.")
+    if report.ends or len(report.runs_at) < dags.RUNS:
+        raise Failure("The DAG's schedule starts no run, or comes to an end. It should run once a day, every day.")
+    if report.starts and report.starts > datetime.now(UTC):
+        raise Failure(f"The DAG's start_date is {report.starts:%Y-%m-%d}, and Airflow runs no task before then.")
     for one, following in pairwise(report.runs_at):
         if abs(following - one - timedelta(days=1)) > timedelta(hours=1):  # summer time
             raise Failure(
@@ -57,6 +59,11 @@ def _settings(report: Report) -> None:
         raise Failure(
             f"Airflow may start {report.max_active_runs} runs of the DAG at once.\n\n"
             "One could publish tables that another has rebuilt and not yet tested. Look at max_active_runs."
+        )
+    if report.waiting:
+        raise Failure(
+            f"After a day on which the task {report.waiting[0]} fails, Airflow never starts it again by itself.\n\n"
+            "Each run catches up on what the last one missed, so it need not wait. Look at depends_on_past."
         )
 
 

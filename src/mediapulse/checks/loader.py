@@ -10,7 +10,7 @@ from typing import Any
 
 from mediapulse import database
 from mediapulse.capstone import calls, child
-from mediapulse.capstone.boards import Boards, serving
+from mediapulse.capstone.boards import Boards, Outage, serving
 from mediapulse.checks.lesson import count, paragraphs
 from mediapulse.errors import Failure
 from mediapulse.table import Table
@@ -66,19 +66,18 @@ class Loader:
                 )
         self.loaded_until = clock(day)
 
-    def reports_outage(self, day: int) -> None:
+    def reports_outage(self, day: int, outage: Outage) -> None:
         """When a board fails after its first page, the run ends in an exception."""
-        with self._boards(
-            Boards(self.careers, day, broken_from_page=2), "When a board answers 500 on page 2"
-        ) as boards:
+        with self._boards(Boards(self.careers, day, outage=outage), f"When a board {outage} on page 2") as boards:
             try:
                 self._run(boards)
             except child.Raised:
                 return
-            raise Failure(
-                "the loader ends as if all were well.\n\n"
-                "The pipeline would go on to publish a part of the jobs. It learns of trouble only by an exception."
-            )
+            if boards.failed:  # a loader that skipped the page is caught by the next load
+                raise Failure(
+                    "the loader ends as if all were well.\n\n"
+                    "The pipeline would go on to publish a part of the jobs. It learns of trouble only by an exception."
+                )
 
     @contextmanager
     def _boards(self, boards: Boards, when: str) -> Iterator[Boards]:
@@ -93,6 +92,7 @@ class Loader:
         def watch() -> None:
             if boards.requests > MOST_REQUESTS:
                 advice = "It did not wait for Retry-After." if boards.hasty else "Does every loop in it have an end?"
+                advice = "When a board does not recover, it must give up." if boards.failed else advice
                 raise Failure(f"the loader sent more than {MOST_REQUESTS} requests, and was stopped.\n\n{advice}")
 
         urls = {board: boards.url(board) for board in BOARDS}
@@ -131,7 +131,7 @@ class Loader:
                 )
             )
         if missing := sorted(sent.keys() - payloads.keys()):
-            closed = all('"closed"' in text or '"active": false' in text for text in missing)
+            closed = not any('"status": "open"' in text or '"active": true' in text for text in missing)
             raise Failure(
                 paragraphs(
                     f"{table} lacks {len(missing)} of the {count(len(sent), 'posting')} to land, such as"

@@ -53,13 +53,15 @@ class Publisher:
             )
             app.run("backend", f"create view app.{name} as select * from analytics.{name}")
 
-    def _run(self, tables: Tables) -> None:
+    def _run(self, tables: Tables, unreadable: str | None = None) -> None:
         warehouse = self.folder / "warehouse.duckdb"
         with database.warehouse(warehouse) as connection:
             for name, table in tables.items():
                 database.load(connection, ("main", name), table)
         self.app.run("owner", "delete from audit.changes")
         relations = {name: f"warehouse.main.{name}" for name in tables}
+        if unreadable:
+            relations[unreadable] += " where error('could not read a block of the file')"
         try:
             child.call(calls.publish, self.folder, warehouse, self.app.url("pipeline"), relations)
         except child.Raised as error:
@@ -91,12 +93,17 @@ class Publisher:
         self.published |= tables
 
     def survives_failure(self, tables: Tables) -> None:
-        """When PostgreSQL cannot store the last table, the publisher raises, and every table keeps its old rows."""
+        """When the last table cannot be stored, or read, the publisher raises, and every table keeps its old rows."""
         last = list(tables)[-1]
-        when = f"When PostgreSQL runs out of space for analytics.{last}, "
         self.app.run("owner", f"insert into audit.trouble values ('{last}')")
+        self._fails(tables, f"When PostgreSQL runs out of space for analytics.{last}, ")
+        self.app.run("owner", "delete from audit.trouble")
+        # PostgreSQL knows nothing of this one, and would accept a commit.
+        self._fails(tables, f"When the warehouse cannot read {last}, ", unreadable=last)
+
+    def _fails(self, tables: Tables, when: str, unreadable: str | None = None) -> None:
         try:
-            self._run(tables)
+            self._run(tables, unreadable)
         except child.Raised:
             self._holds(self.published, f"{when}the old rows should stay, but ", "Undo everything if anything fails.")
         else:
@@ -104,7 +111,6 @@ class Publisher:
                 f"{when}the publisher ends as if all were well.\n\n"
                 "Airflow would show a green run while the jobs grow stale. Let the exception out."
             )
-        self.app.run("owner", "delete from audit.trouble")
 
     def _holds(self, tables: Tables, when: str, advice: str) -> None:
         for name, expected in tables.items():
@@ -114,7 +120,7 @@ class Publisher:
                 raise Failure(paragraphs(f"{when}PostgreSQL says: {self.app.said(error)}.", advice)) from None
             if diff := Diff(expected, got, ["job_id"] if name == "jobs" else []):
                 before = self.published.get(name, expected)
-                unchanged = before is not expected and not Diff(before, got)
+                unchanged = len(expected) and before is not expected and not Diff(before, got)
                 causes: Causes = {
                     "A publish replaces the rows. Those that have left the warehouse must leave PostgreSQL too.":
                         lambda d: (d.extra or d.repeated) and not d.missing,

@@ -35,6 +35,7 @@ CITIES = {
     "Amsterdam": "NL", "Berlin": "DE", "Lisbon": "PT", "Dublin": "IE", "Kraków": "PL", "Malmö": "SE",
     "Den Haag": "NL", "Saint-Étienne": "FR",
 }  # fmt: skip
+COUNTRIES = CITIES | {"Tromsø": "NO"}  # no ordinary posting is in Tromsø
 
 
 def _posting(rng: Random, board: str, posted_at: datetime) -> Row:
@@ -72,15 +73,15 @@ def _traps(rng: Random) -> dict[str, list[Row]]:
         "bylines": [
             on_both,
             dict(on_both),  # two vacancies of one kind
-            old("bylines", title="Analytics Engineer", skills=["SQL", "dbt", "sql ", " Python"], **paid),
+            old("bylines", title="Analytics Engineer", skills=["SQL", "dbt", "sql ", " Python", ""], **paid),
             old("bylines", skills=[], sent_twice=True, salary_min=38_000, salary_max=45_500),
-            old("bylines", skills=["editing"], salary_min=None, salary_max=None, **remote),
+            old("bylines", skills=["editing", "health, safety and risk"], salary_min=None, salary_max=None, **remote),
         ],
         "greenroom": [
             on_both | {"salary_min": None, "salary_max": None},  # under the same id, too
             old("greenroom", title="Sound Recordist", skills=["Boom Operation", "boom operation", ""], **remote),
             old("greenroom", skills=[], sent_twice=True, day_rate_cents=32_550, city="Den Haag"),
-            old("greenroom", company="Lighthouse Crew", city="Saint-Étienne"),  # a company with no salary
+            old("greenroom", company="Lighthouse Crew", city="Tromsø"),  # a company and a city with no salary
         ],
     }
 
@@ -121,11 +122,13 @@ def postings(rng: Random, scale: int) -> dict[str, list[list[Row]]]:
 
 
 def tags(posting: Row) -> str:
-    return ", ".join(posting["skills"])
+    comma = "," if posting["posting_id"].endswith("7") else ", "  # employers type these themselves
+    return comma.join(posting["skills"])
 
 
 def as_sent(board: str, posting: Row) -> Row:
     if board == "bylines":
+        ended = "filled" if int(posting["posting_id"]) % 2 else "closed"
         return {
             "id": int(posting["posting_id"]),
             "title": posting["title"],
@@ -133,7 +136,7 @@ def as_sent(board: str, posting: Row) -> Row:
             "city": posting["city"],
             "salary": posting["salary_min"] and {"min": posting["salary_min"], "max": posting["salary_max"]},
             "skills": posting["skills"],
-            "status": "open" if posting["is_open"] else "closed",
+            "status": "open" if posting["is_open"] else ended,
             "posted_at": posting["posted_at"].isoformat(),
             "updated_at": posting["updated_at"].isoformat(),
         }
@@ -141,7 +144,7 @@ def as_sent(board: str, posting: Row) -> Row:
         "ref": posting["posting_id"],
         "role": posting["title"],
         "employer": {"name": posting["company"]},
-        "location": f"{posting['city']}, {CITIES[posting['city']]}" if posting["city"] else "Remote",
+        "location": f"{posting['city']}, {COUNTRIES[posting['city']]}" if posting["city"] else "Remote",
         "day_rate_cents": posting["day_rate_cents"],
         "tags": tags(posting),
         "active": posting["is_open"],
