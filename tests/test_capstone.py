@@ -95,6 +95,15 @@ def test_python_that_goes_wrong_fails_its_step_with_the_cause(code, says, grade,
     assert (result.status, says in result.message) == ("failed", True), result.message
 
 
+@needs("airflow")
+def test_a_dag_is_graded_on_nothing_that_an_earlier_one_left_behind(grade, solved):
+    dag = b"import os, when\n" + solved[DAG].replace(b'"0 12 * * *"', b"os.environ.get('LEFT', when.CRON)")
+    earlier = {DAG: dag + b"os.environ['LEFT'] = '@hourly'; 1 / 0", "pipeline/when.py": b"CRON = '@weekly'"}
+    assert "ZeroDivisionError" in grade(solved | earlier, "capstone/dag").message
+    result = grade(solved | {DAG: dag, "pipeline/when.py": b"CRON = '@daily'"}, "capstone/dag")
+    assert result.status == "passed", result.message
+
+
 def test_python_that_never_ends_is_stopped(grade, solved, monkeypatch):
     monkeypatch.setattr(child, "SECONDS", 0.5)
     assert "after 0.5 seconds" in grade(solved | {INGEST: b"while 1: pass"}, "capstone/ingest").message

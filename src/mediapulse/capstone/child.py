@@ -1,14 +1,18 @@
-"""Calls a function in a child process with a time limit. The trainee's Python runs only in there."""
+"""Calls functions in a child process with a time limit. The trainee's Python runs only in there."""
 
 import gc
+import importlib
 import os
 import pickle
 import runpy
+import subprocess
 import sys
 import tempfile
 import time
 import traceback
 from collections.abc import Callable
+from contextlib import ExitStack
+from copy import copy
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -27,53 +31,111 @@ class Raised(Failure):
     """The function ended in an exception."""
 
 
-def call(
-    function: Callable[..., Value],
-    *arguments: Any,
-    seconds: float | None = None,
-    environment: dict[str, str] | None = None,
-    meanwhile: Callable[[], object] = tuple,
-    log: Path | None = None,
-) -> Value:
-    """`meanwhile` is called again and again; if it raises, the child is killed. `log` gets what it prints."""
-    seconds = seconds or SECONDS
-    with tempfile.TemporaryDirectory(prefix="mediapulse-") as name:
-        folder = Path(name)
-        (folder / "call").write_bytes(pickle.dumps((function, arguments)))
+class Child(ExitStack):
+    """A process that answers one call after another, since starting it costs more than most calls do.
+
+    `log` gets what it prints. It ends with the `with` block, and is replaced if a call does not return.
+    """
+
+    def __init__(self, environment: dict[str, str] | None = None, log: Path | None = None) -> None:
+        super().__init__()
+        self.environment, self.log = environment or {}, log
+        self.keeper: subprocess.Popen[bytes] | None = None
+
+    @property
+    def is_running(self) -> bool:
+        return self.keeper is not None and self.keeper.poll() is None
+
+    def _start(self) -> "subprocess.Popen[bytes]":
+        self.close()
+        name = self.enter_context(tempfile.TemporaryDirectory(prefix="mediapulse-"))
+        self.folder = Path(name)
         # No secrets, no proxy between it and loopback, and none of the user's DBT_* or AIRFLOW_* settings.
         allowed = {key: os.environ[key] for key in (*INHERITED, "PATH") if key in os.environ} | FIXED
-        allowed |= {"TMPDIR": name, "TEMP": name} | (environment or {})
+        allowed |= {"TMPDIR": name, "TEMP": name} | self.environment
         command = [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"]
+        return self.enter_context(kept(Orders(name, [command], allowed), self.log or self.folder / "log"))
+
+    def call(
+        self,
+        function: Callable[..., Value],
+        *arguments: Any,
+        seconds: float | None = None,
+        meanwhile: Callable[[], object] = tuple,
+    ) -> Value:
+        """`meanwhile` is called again and again; if it raises, the child is killed."""
+        if not self.is_running:
+            self.keeper = self._start()
+        seconds, result = seconds or SECONDS, self.folder / "result"
         deadline = time.monotonic() + seconds
-        with kept(Orders(name, [command], allowed), log or folder / "log") as keeper:
-            while keeper.poll() is None:
+        try:
+            _send(self.folder / "call", (function, arguments))
+            while not result.exists():
+                if not self.is_running:
+                    raise Failure("Python stopped in the middle of your code, with no exception to say why.")
                 meanwhile()
                 if time.monotonic() > deadline:
                     raise Failure(f"Python was still running your code after {seconds:g} seconds, and was stopped.")
                 time.sleep(0.01)
-        if not (folder / "result").exists():
-            raise Failure("Python stopped in the middle of your code, with no exception to say why.")
-        value, error = pickle.loads((folder / "result").read_bytes())
-    if error:
-        raise error
-    return value  # type: ignore[no-any-return]
+        except BaseException:
+            self.close()
+            raise
+        value, error = _receive(result)
+        if error:
+            raise error
+        return value  # type: ignore[no-any-return]
+
+
+def call(function: Callable[..., Value], *arguments: Any, **options: Any) -> Value:
+    """One call, in a child of its own."""
+    with Child() as child:
+        return child.call(function, *arguments, **options)
+
+
+def _send(path: Path, message: object) -> None:
+    path.with_suffix(".part").write_bytes(pickle.dumps(message))
+    path.with_suffix(".part").replace(path)
+
+
+def _receive(path: Path) -> Any:
+    content = path.read_bytes()
+    path.unlink()
+    return pickle.loads(content)
 
 
 def serve() -> None:
-    folder = Path.cwd()
-    function, arguments = pickle.loads((folder / "call").read_bytes())
-    outcome: tuple[Any, Exception | None]
+    folder, variables = Path.cwd(), dict(os.environ)
+    while True:  # until the keeper ends it
+        while not (folder / "call").exists():
+            time.sleep(0.02)
+        outcome = _outcome(*_receive(folder / "call"))
+        # Each call finds what a new process would: none of the trainee's modules, or connections left open.
+        for name in list(filter(_is_the_trainees, sys.modules.copy())):
+            del sys.modules[name]
+        importlib.invalidate_caches()
+        gc.collect()
+        gc.freeze()  # what is left are libraries, which the next collection need not scan
+        os.chdir(folder)
+        os.environ.clear()
+        os.environ.update(variables)
+        sys.stdout.flush()
+        _send(folder / "result", outcome)
+
+
+def _is_the_trainees(module: str) -> bool:
+    path = getattr(sys.modules.get(module), "__dict__", {}).get("__file__")
+    return isinstance(path, str) and path.startswith(tuple(map(str, _loaded)))
+
+
+def _outcome(function: Callable[..., Any], arguments: tuple[Any, ...]) -> tuple[Any, Exception | None]:
     try:
-        outcome = function(*arguments), None
+        return function(*arguments), None
     except (Failure, Refusal) as error:
-        outcome = None, error
+        return None, copy(error)  # without the traceback, which holds on to the trainee's objects
     except BaseException as error:
         traceback.print_exc()
         # With none of the trainee's lines on the way to it, the fault is ours.
-        outcome = None, Raised(describe(error)) if _own_lines(error) else RuntimeError(traceback.format_exc())
-    (folder / "result").write_bytes(pickle.dumps(outcome))
-    sys.stdout.flush()
-    os._exit(0)  # a thread that was left running must not keep us
+        return None, Raised(describe(error)) if _own_lines(error) else RuntimeError(traceback.format_exc())
 
 
 def start_quickly() -> None:

@@ -1,11 +1,9 @@
 """Loads and runs the trainee's DAG with Airflow. All but `environment` runs in a child process."""
 
-import shutil
-import sqlite3
 from collections.abc import Callable
-from contextlib import closing
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from functools import cache
 from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
@@ -17,8 +15,8 @@ from mediapulse.errors import Failure
 from mediapulse.world import clock
 
 FILE = "pipeline/dag.py"
-# Airflow's database as it is after the migration, which takes seconds. A copy serves for every later one.
-EMPTY = f"empty-{version('apache-airflow-core') if find_spec('airflow') else ''}.db"
+# A file that says that Airflow's database is ready. The migration takes seconds.
+MIGRATED = f"migrated-{version('apache-airflow-core') if find_spec('airflow') else ''}"
 RUNS = 40  # of the schedule, to look at
 SECONDS = 300
 
@@ -26,11 +24,9 @@ SECONDS = 300
 def environment(home: Path, project: Path) -> dict[str, str]:
     """All of Airflow's state goes into `home`, which is made ready."""
     home.mkdir(parents=True, exist_ok=True)
-    if not (home / EMPTY).exists():  # what is there is half migrated, or from another version
+    if not (home / MIGRATED).exists():  # what is there is half migrated, or from another version
         for path in home.glob("*.db*"):
             path.unlink()
-    elif not (home / "airflow.db").exists():
-        shutil.copyfile(home / EMPTY, home / "airflow.db")
     return {
         "AIRFLOW_HOME": str(home),
         "AIRFLOW__CORE__DAGS_FOLDER": str((project / child.FOLDER).resolve()),
@@ -86,16 +82,14 @@ def load(project: Path) -> Any:
 
 
 def _migrate(home: Path) -> None:
-    live = home / "airflow.db"
-    if not (home / EMPTY).exists():
+    if not ((home / MIGRATED).exists() and (home / "airflow.db").exists()):
         from airflow.utils.db import initdb
 
         initdb()
-        with closing(sqlite3.connect(live)) as connection:
-            connection.execute("vacuum into ?", [str(home / "draft.db")])
-        (home / "draft.db").replace(home / EMPTY)
+        (home / MIGRATED).touch()
 
 
+@cache
 def _newest_api_only() -> None:
     """Tasks talk to an API that Airflow builds once for each version that it ever had, which takes most of a run."""
     if not version("cadwyn").startswith("9."):  # with an untried release, be slow rather than wrong

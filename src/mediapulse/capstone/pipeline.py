@@ -49,7 +49,8 @@ def run(workspace: Workspace, app: App, airflow: bool, tell: Tell) -> bool:
 
         work = (dags.run, workspace.project, home) if airflow else (in_order,)
         environment = {steps.VARIABLE: json.dumps(asdict(details))} | dags.environment(home, workspace.project)
-        well = child.call(*work, seconds=SECONDS, environment=environment, meanwhile=follow, log=state / "run.log")
+        with child.Child(environment, state / "run.log") as process:
+            well = process.call(*work, seconds=SECONDS, meanwhile=follow)
         follow()
     if all(went_well for _, went_well, _ in ended) and not (well and "publish" in [name for name, *_ in ended]):
         raise Failure(f"The DAG {'never published' if well else 'failed'}. Airflow's log is {state / 'run.log'}.")

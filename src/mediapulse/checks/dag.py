@@ -1,6 +1,12 @@
 """Has Airflow run the trainee's DAG, with stand-ins for the steps, and judges what it did."""
 
+import atexit
+import shutil
+import tempfile
+import threading
+from contextlib import ExitStack
 from datetime import UTC, datetime, timedelta
+from functools import cache
 from itertools import pairwise
 from pathlib import Path
 
@@ -10,22 +16,31 @@ from mediapulse.capstone.steps import ORDER
 from mediapulse.checks.lesson import paragraphs
 from mediapulse.errors import Failure
 
-_migrated: dict[str, bytes] = {}  # Airflow's empty database, which takes seconds to make
+_one_at_a_time = threading.Lock()  # a class is graded in several threads
+
+
+@cache
+def _airflow() -> tuple[child.Child, Path, Path]:
+    """A child that stays until this process ends, as Airflow takes seconds to start; its project; its home."""
+    stack = ExitStack()
+    atexit.register(stack.close)
+    folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="mediapulse-"))).resolve()
+    project, home = folder / "project", folder / "airflow"
+    return stack.enter_context(child.Child(dags.environment(home, project))), project, home
 
 
 def rehearse(folder: Path) -> None:
-    home = folder / "airflow"
-    home.mkdir()
-    for name, content in _migrated.items():
-        (home / name).write_bytes(content)
-    try:
-        environment = dags.environment(home, folder)
-        child.call(dags.rehearse, folder, home, judge, seconds=dags.SECONDS, environment=environment)
-    except child.Raised as error:
-        raise Failure(f"Airflow cannot load the DAG.\n\n{error}") from None
-    finally:
-        if (empty := home / dags.EMPTY).exists():
-            _migrated[dags.EMPTY] = empty.read_bytes()
+    with _one_at_a_time:
+        process, project, home = _airflow()
+        shutil.rmtree(project, ignore_errors=True)
+        shutil.copytree(folder, project)
+        if not process.is_running:  # the last one may have been stopped in the middle of anything
+            shutil.rmtree(home)
+            home.mkdir()
+        try:
+            process.call(dags.rehearse, project, home, judge, seconds=dags.SECONDS)
+        except child.Raised as error:
+            raise Failure(f"Airflow cannot load the DAG.\n\n{error}") from None
 
 
 def judge(report: Report) -> None:

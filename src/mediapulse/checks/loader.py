@@ -32,8 +32,9 @@ def _id(text: str) -> object:
 
 
 class Loader:
-    def __init__(self, folder: Path, careers: Careers) -> None:
+    def __init__(self, folder: Path, careers: Careers, process: child.Child) -> None:
         self.folder, self.careers, self.warehouse = folder, careers, folder / "warehouse.duckdb"
+        self.process = process
         self.loaded_until: datetime | None = None
         with database.warehouse(self.warehouse) as connection:
             for board in BOARDS:
@@ -96,7 +97,7 @@ class Loader:
                 raise Failure(f"the loader sent more than {MOST_REQUESTS} requests, and was stopped.\n\n{advice}")
 
         urls = {board: boards.url(board) for board in BOARDS}
-        child.call(calls.ingest, self.folder, self.warehouse, urls, clock(boards.day), meanwhile=watch)
+        self.process.call(calls.ingest, self.folder, self.warehouse, urls, clock(boards.day), meanwhile=watch)
 
     def _landed(self) -> dict[str, Landed]:
         found = {}

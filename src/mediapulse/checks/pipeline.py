@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Literal
 
 from mediapulse import files
 from mediapulse.capstone import parts
+from mediapulse.capstone.child import Child
 from mediapulse.engine.problems import place
 from mediapulse.engine.reader import Reader
 from mediapulse.errors import Failure, Skipped
@@ -56,10 +57,10 @@ def _copy(project: Reader, path: str, part: Literal["postgres", "airflow"] | Non
 @contextmanager
 def loader(project: Reader) -> Iterator["Loader"]:
     """ingest.py, with the boards and an empty warehouse."""
-    with _copy(project, "pipeline/ingest.py") as folder:
+    with _copy(project, "pipeline/ingest.py") as folder, Child() as process:
         from mediapulse.checks.loader import Loader
 
-        yield Loader(folder, project.world.capstone)
+        yield Loader(folder, project.world.capstone, process)
 
 
 @contextmanager
@@ -82,8 +83,8 @@ def publisher(project: Reader, *published: str) -> Iterator["Publisher"]:
         from mediapulse.capstone.backend import new_app
         from mediapulse.checks.publisher import Publisher
 
-        with new_app() as app:
-            yield Publisher(folder, app, {name: project.world.models[name](1) for name in published})
+        with new_app() as app, Child() as process:
+            yield Publisher(folder, app, {name: project.world.models[name](1) for name in published}, process)
 
 
 def dag_is_safe(project: Reader) -> None:

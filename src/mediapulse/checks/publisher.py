@@ -40,9 +40,9 @@ WATCH = """
 
 
 class Publisher:
-    def __init__(self, folder: Path, app: App, published: Tables) -> None:
+    def __init__(self, folder: Path, app: App, published: Tables, process: child.Child) -> None:
         self.folder, self.app, self.published = folder, app, dict(published)
-        self.watched = list(published)
+        self.watched, self.process = list(published), process
         app.start_with(published)
         app.run("owner", WATCH)
         for name in published:
@@ -63,7 +63,7 @@ class Publisher:
         if unreadable:
             relations[unreadable] += " where error('could not read a block of the file')"
         try:
-            child.call(calls.publish, self.folder, warehouse, self.app.url("pipeline"), relations)
+            self.process.call(calls.publish, self.folder, warehouse, self.app.url("pipeline"), relations)
         except child.Raised as error:
             raise child.Raised(str(error).replace(f"{self.app.name}_", "")) from None
 
