@@ -199,7 +199,7 @@ def test_roles(project, world):
         roles.can(
             "backend",
             "create table app.payments (card text)",
-            "select * from app.users",
+            "select * from app.app_events",
             *writes("app.app_events", "job_id"),
             why="The schema app is the backend's own, and it keeps its rights there.",
         )

@@ -40,21 +40,26 @@ class Child(ExitStack):
     def __init__(self, environment: dict[str, str] | None = None, log: Path | None = None) -> None:
         super().__init__()
         self.environment, self.log = environment or {}, log
+        self.folder = Path()
         self.keeper: subprocess.Popen[bytes] | None = None
 
     @property
     def is_running(self) -> bool:
         return self.keeper is not None and self.keeper.poll() is None
 
-    def _start(self) -> "subprocess.Popen[bytes]":
+    def started(self) -> Path:
+        """Starts it if need be. Returns its own folder, which is removed when it ends."""
+        if self.is_running:
+            return self.folder
         self.close()
         name = self.enter_context(tempfile.TemporaryDirectory(prefix="mediapulse-"))
-        self.folder = Path(name)
+        self.folder = Path(name).resolve()
         # No secrets, no proxy between it and loopback, and none of the user's DBT_* or AIRFLOW_* settings.
         allowed = {key: os.environ[key] for key in (*INHERITED, "PATH") if key in os.environ} | FIXED
         allowed |= {"TMPDIR": name, "TEMP": name} | self.environment
         command = [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"]
-        return self.enter_context(kept(Orders(name, [command], allowed), self.log or self.folder / "log"))
+        self.keeper = self.enter_context(kept(Orders(name, [command], allowed), self.log or self.folder / "log"))
+        return self.folder
 
     def call(
         self,
@@ -64,9 +69,7 @@ class Child(ExitStack):
         meanwhile: Callable[[], object] = tuple,
     ) -> Value:
         """`meanwhile` is called again and again; if it raises, the child is killed."""
-        if not self.is_running:
-            self.keeper = self._start()
-        seconds, result = seconds or SECONDS, self.folder / "result"
+        seconds, result = seconds or SECONDS, self.started() / "result"
         deadline = time.monotonic() + seconds
         try:
             _send(self.folder / "call", (function, arguments))

@@ -1,5 +1,6 @@
-"""Loads and runs the trainee's DAG with Airflow. All but `environment` runs in a child process."""
+"""Loads and runs the trainee's DAG with Airflow. All of this runs in a child process."""
 
+import os
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -21,13 +22,14 @@ RUNS = 40  # of the schedule, to look at
 SECONDS = 300
 
 
-def environment(home: Path, project: Path) -> dict[str, str]:
-    """All of Airflow's state goes into `home`, which is made ready."""
+def _prepare(project: Path, home: Path) -> None:
+    """Comes before Airflow is imported. All of its state goes into `home`."""
+    child.start_quickly()
     home.mkdir(parents=True, exist_ok=True)
     if not (home / MIGRATED).exists():  # what is there is half migrated, or from another version
         for path in home.glob("*.db*"):
             path.unlink()
-    return {
+    os.environ |= {
         "AIRFLOW_HOME": str(home),
         "AIRFLOW__CORE__DAGS_FOLDER": str((project / child.FOLDER).resolve()),
         "AIRFLOW__CORE__LOAD_EXAMPLES": "False",
@@ -62,7 +64,6 @@ class Report:
 
 
 def load(project: Path) -> Any:
-    child.start_quickly()
     from airflow.dag_processing.dagbag import DagBag
 
     path = child.use_folder(project) / Path(FILE).name
@@ -101,7 +102,7 @@ def _newest_api_only() -> None:
     every = versions.bundle
     edits = [edit for one in every.versions for change in one.changes for edit in change.alter_endpoint_instructions]
 
-    class Retired(VersionChange):  # type: ignore[misc]
+    class Retired(VersionChange):
         description = "Cadwyn insists that a retired endpoint exists in some version."
         instructions_to_migrate_to_previous_version = tuple(
             edit for edit in edits if isinstance(edit, EndpointExistedInstruction)
@@ -118,6 +119,7 @@ def _run(dag: Any) -> bool:
 
 def run(project: Path, home: Path) -> bool:
     """Run the DAG once, with the real steps."""
+    _prepare(project, home)
     dag = load(project)
     _migrate(home)
     _newest_api_only()
@@ -144,6 +146,7 @@ def rehearse(project: Path, home: Path, judge: Callable[[Report], None]) -> None
 
     `judge` is shown the report each time it grows, and raises to spare the runs that are left.
     """
+    _prepare(project, home)
     from airflow.sdk import get_current_context
 
     trials: list[Trial] = []

@@ -48,7 +48,7 @@ def run(workspace: Workspace, app: App, airflow: bool, tell: Tell) -> bool:
                     tell(*ended[-1])
 
         work = (dags.run, workspace.project, home) if airflow else (in_order,)
-        environment = {steps.VARIABLE: json.dumps(asdict(details))} | dags.environment(home, workspace.project)
+        environment = {steps.VARIABLE: json.dumps(asdict(details))}
         with child.Child(environment, state / "run.log") as process:
             well = process.call(*work, seconds=SECONDS, meanwhile=follow)
         follow()

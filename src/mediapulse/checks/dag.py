@@ -2,11 +2,7 @@
 
 import atexit
 import shutil
-import tempfile
-import threading
-from contextlib import ExitStack
 from datetime import UTC, datetime, timedelta
-from functools import cache
 from itertools import pairwise
 from pathlib import Path
 
@@ -16,31 +12,18 @@ from mediapulse.capstone.steps import ORDER
 from mediapulse.checks.lesson import paragraphs
 from mediapulse.errors import Failure
 
-_one_at_a_time = threading.Lock()  # a class is graded in several threads
-
-
-@cache
-def _airflow() -> tuple[child.Child, Path, Path]:
-    """A child that stays until this process ends, as Airflow takes seconds to start; its project; its home."""
-    stack = ExitStack()
-    atexit.register(stack.close)
-    folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="mediapulse-"))).resolve()
-    project, home = folder / "project", folder / "airflow"
-    return stack.enter_context(child.Child(dags.environment(home, project))), project, home
+_airflow = child.Child()  # it takes seconds to start, so it stays for the next DAG
+atexit.register(_airflow.close)
 
 
 def rehearse(folder: Path) -> None:
-    with _one_at_a_time:
-        process, project, home = _airflow()
-        shutil.rmtree(project, ignore_errors=True)
-        shutil.copytree(folder, project)
-        if not process.is_running:  # the last one may have been stopped in the middle of anything
-            shutil.rmtree(home)
-            home.mkdir()
-        try:
-            process.call(dags.rehearse, project, home, judge, seconds=dags.SECONDS)
-        except child.Raised as error:
-            raise Failure(f"Airflow cannot load the DAG.\n\n{error}") from None
+    scratch = _airflow.started()
+    shutil.rmtree(scratch / "project", ignore_errors=True)
+    project = shutil.copytree(folder, scratch / "project")
+    try:
+        _airflow.call(dags.rehearse, project, scratch / "airflow", judge, seconds=dags.SECONDS)
+    except child.Raised as error:
+        raise Failure(f"Airflow cannot load the DAG.\n\n{error}") from None
 
 
 def judge(report: Report) -> None:
