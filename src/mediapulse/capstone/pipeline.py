@@ -13,7 +13,6 @@ from mediapulse.errors import Failure
 from mediapulse.workspace import Workspace
 from mediapulse.world.capstone.boards import BOARDS
 
-SECONDS = 900
 Tell = Callable[[str, bool, str], None]  # a step, whether it went well, and what it says
 
 
@@ -50,7 +49,7 @@ def run(workspace: Workspace, app: App, airflow: bool, tell: Tell) -> bool:
         work = (dags.run, workspace.project, home) if airflow else (in_order,)
         environment = {steps.VARIABLE: json.dumps(asdict(details))}
         with child.Child(environment, state / "run.log") as process:
-            well = process.call(*work, seconds=SECONDS, meanwhile=follow)
+            well = process.call(*work, seconds=steps.SECONDS, meanwhile=follow)
         follow()
     if all(went_well for _, went_well, _ in ended) and not (well and "publish" in [name for name, *_ in ended]):
         raise Failure(f"The DAG {'never published' if well else 'failed'}. Airflow's log is {state / 'run.log'}.")

@@ -5,8 +5,6 @@ A DAG calls them, or `mediapulse pipeline run --no-airflow` does. That command s
 
 import json
 import os
-import subprocess
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -21,7 +19,8 @@ from mediapulse.world import clock
 ORDER = ("ingest", "build", "test", "publish")
 PUBLISHED = ("jobs", "job_skills", "jobs_by_city", "stats_by_skill", "companies", "job_popularity")
 VARIABLE = "MEDIAPULSE_RUN"
-DBT = f"from {child.__name__} import start_quickly; start_quickly(); from dbt.cli.main import cli; cli()"
+SECONDS = 900
+_dbt_process = child.Child()  # one for build and test, since dbt takes seconds to start
 
 
 @dataclass(frozen=True)
@@ -80,6 +79,7 @@ def test() -> None:
 def publish() -> None:
     """Copy the published models to the schema `analytics` with pipeline/publish.py."""
     with _step("publish") as (run, said):
+        _dbt_process.close()  # it may still have the warehouse open
         manifest = Path(run.state, "target", "manifest.json")
         if not manifest.exists():
             raise Failure("There is nothing to publish: dbt has not run yet.")
@@ -115,19 +115,19 @@ def _bring_events(run: Run) -> None:
 def _dbt(run: Run, *arguments: str) -> int:
     """Plain dbt, as from the project's folder. Returns how many nodes it ran."""
     state = Path(run.state)
-    options = ["--target-path", str(state / "target"), "--log-path", str(state), "--log-format", "json"]
-    options += ["--no-use-colors", "--select", *(f"+{name}" for name in PUBLISHED)]
-    ran = subprocess.run(
-        [sys.executable, "-P", "-c", DBT, *arguments, *options],
-        cwd=run.project,
-        env={name: value for name, value in os.environ.items() if name != VARIABLE},
-        capture_output=True,
-        encoding="utf-8",
-    )
-    if ran.returncode:
-        events = [json.loads(line)["info"] for line in ran.stdout.splitlines() if line.startswith("{")]
+    options = ["--target-path", str(state / "target"), "--write-json", "--log-path", str(state)]
+    options += ["--log-level-file", "debug", "--select", *(f"+{name}" for name in PUBLISHED)]
+    well, events = _dbt_process.call(_invoke, Path(run.project), [*arguments, *options], seconds=SECONDS)
+    if not well:
         told = ("RunResultFailure", "RunResultError", "MainEncounteredError")
-        errors = "\n".join(event["msg"] for event in events if event["name"] in told) or ran.stderr
+        errors = "\n".join(text for name, text in events if name in told)
         raise Failure("\n".join([f"`dbt {arguments[0]}` failed.", *errors.splitlines()[:20]]))
     results = state / "target" / "run_results.json"
     return len(json.loads(results.read_bytes())["results"]) if results.exists() else 0
+
+
+def _invoke(project: Path, arguments: list[str]) -> tuple[bool, list[tuple[str, str]]]:
+    child.start_quickly()
+    from mediapulse.dbt_bridge.commands import invoke
+
+    return invoke(project, arguments)
