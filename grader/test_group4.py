@@ -17,7 +17,7 @@ from mediapulse.checks.unit_tests import Mutant, UnitTests
 
 SUBSCRIBERS, TICKETS = "stg_billing__subscribers", "stg_billing__tickets"
 INVOICES, REFUNDS = "stg_billing__invoices", "stg_billing__refunds"
-OTHER_TARGET, OTHER_SCHEMA = "preview", "preview"  # in the grader's profile only
+OTHER_TARGET, OTHER_SCHEMA = "prod_preview", "ci"  # in the grader's profile only
 
 
 @step("group4/lineage")

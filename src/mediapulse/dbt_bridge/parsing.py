@@ -36,7 +36,7 @@ PROFILE = """
 mediapulse:
   outputs:
     dev: &dev {{type: duckdb, path: {name}.duckdb, schema: main, threads: 1}}
-    preview: {{<<: *dev, schema: preview}}  # not in the trainee's profile: stands for any future target
+    prod_preview: {{<<: *dev, schema: ci}}  # not in the trainee's profile: any future target, named to look like prod
     prod: {{<<: *dev, schema: prod}}
 """
 KEPT_PARSES = 6
