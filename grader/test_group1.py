@@ -34,11 +34,6 @@ def handles(model, key, source, rows, expected, cases, causes, when=RARE):
     model.has_rows(wanted, key, causes, given={source: given}, when=when)
 
 
-def rare_events(project, world):
-    """The staged events with rare ones added, unless the mart needs a column of the trainee's own, which they lack."""
-    return None if project.own_upstream else world.group1.with_rare_events()
-
-
 @step("group1/sources")
 def test_sources(project, world):
     """Each of the three sources leads to its raw table."""
@@ -380,14 +375,14 @@ def test_engagement(project, world):
     tolerance = {"total_minutes": ROUNDED, average: ROUNDED}
     mart.has_rows(world.group1.title_engagement(), "content_id", causes, tolerance=tolerance)
     mart.reads_from(CATALOG, EVENTS)
-    if events := rare_events(project, world):
-        expected = engagement(world.group1.stg_streaming__content_catalog(), events)
-        causes = {
-            "A play of 0 seconds is a play: it has a viewer, and a length to average.":
-                lambda d: any(e["total_minutes"] == 0 for e, _ in d.changed),
-            "Every event is one play, on any device, even if only its id tells it from another.": bool,
-        }  # fmt: skip
-        mart.has_rows(expected, "content_id", causes, given={EVENTS: events}, tolerance=tolerance, when=RARE)
+    events = world.group1.with_rare_events()
+    expected = engagement(world.group1.stg_streaming__content_catalog(), events)
+    causes = {
+        "A play of 0 seconds is a play: it has a viewer, and a length to average.":
+            lambda d: any(e["total_minutes"] == 0 for e, _ in d.changed),
+        "Every event is one play, on any device, even if only its id tells it from another.": bool,
+    }  # fmt: skip
+    mart.has_rows(expected, "content_id", causes, given={EVENTS: events}, tolerance=tolerance, when=RARE)
 
 
 @step("group1/pivot")
@@ -422,14 +417,12 @@ def test_pivot(project, world):
 
     usual = ["tv", "mobile", "web"]
     mart, tolerance = pivots(project, usual, "")
-    if events := rare_events(project, world):
-        rare = {
-            "A user whose only event lasts 0 seconds still has a row.": lambda d: d.missing,
-            "A device's column counts that exact device_type, and no other.": lambda d: "tv_minutes" in d.columns,
-            "total_minutes covers every event, on new devices too.": bool,
-        }
-        mart.has_rows(
-            minutes_on(usual, events), "user_id", rare, given={EVENTS: events}, tolerance=tolerance, when=RARE
-        )
+    events = world.group1.with_rare_events()
+    rare = {
+        "A user whose only event lasts 0 seconds still has a row.": lambda d: d.missing,
+        "A device's column counts that exact device_type, and no other.": lambda d: "tv_minutes" in d.columns,
+        "total_minutes covers every event, on new devices too.": bool,
+    }
+    mart.has_rows(minutes_on(usual, events), "user_id", rare, given={EVENTS: events}, tolerance=tolerance, when=RARE)
     devices = ["tablet", "projector", "tv", "console"]
     pivots(project.variant(variables={"device_types": devices}), devices, f"With device_types set to {devices}, ")

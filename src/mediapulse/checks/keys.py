@@ -50,7 +50,7 @@ def _clash_in_a_crowd(model: Model, key: str, natural: Sequence[str], source: st
     parts = ", ".join(f"(1 + n // {side**place} % {side})::integer as {name}" for place, name in enumerate(natural))
     crowd = f"select one.* replace ({parts}) from (from {{{source}}} limit 1) as one, range({CROWD}) as numbers(n)"
     sandbox.execute(f"create or replace table {{{source}}} as {crowd}")
-    sandbox.load()  # builds again any model of the trainee's own in between
+    sandbox.rebuild()
     sandbox.run(model.node)
     built = sandbox.relation(model.node)
     repeated = f"select {key} from {built} group by 1 having count(*) > 1 order by 1 limit 1"

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from mediapulse.checks.lesson import Causes, lesson, paragraphs
 from mediapulse.engine.diff import Diff
@@ -92,12 +93,33 @@ class Model:
 
         The example quotes `evidence` in place of the inputs, where no single input row explains a result.
         """
-        got, inputs = self.built(day, given)
+        try:
+            got, inputs = self.built(day, given)
+        except Stopped:
+            raise
+        except Failure as failure:
+            if given and self._reads_own_columns(given):
+                return
+            raise Failure(f"{when}{failure}") from None
         if diff := Diff(expected, got, [key] if isinstance(key, str) else key, tolerance):
             message = lesson(self.name, diff, evidence or inputs, causes, when)
             if self.node.kind == "seed":
                 message = paragraphs(Sandbox(self.project).seed_mistake(self.node), message)
             raise Failure(message)
+
+    def _reads_own_columns(self, given: Given) -> bool:
+        """Whether it runs only with columns that the trainee has added to a given model. Nobody can make those up."""
+        project = self.project
+        if not project.own_upstream or not given.keys() & project.world.models.keys():
+            return False
+        self.rows()
+        try:
+            Model(replace(project, own_upstream=False), self.node).rows()
+        except Stopped:
+            raise
+        except Failure:
+            return True
+        return False
 
     def has_integers(self, *columns: str) -> None:
         types = self.rows().columns

@@ -24,13 +24,7 @@ class SingularTest(DataTests):
     def _tests_of(self, model: Node) -> list[Node]:
         return [self.test]
 
-    def under(self, change: Change) -> list[tuple[Node, Outcome]]:
-        with self.sandbox.changed(change.sql.replace("{this}", f"{{{change.model}}}")):
-            self.sandbox.load()  # builds again any model of the trainee's own that the test reads through
-            return [(self.test, self.outcome(self.test))]
-
     def _all_pass(self, tests: list[Node], when: str) -> None:
-        self.sandbox.load()  # or a model of the trainee's own would still hold the last defect
         try:
             super()._all_pass(tests, when)
         except Stopped:

@@ -24,8 +24,10 @@ from dbt.task.run import MicrobatchBatchRunner, MicrobatchModelRunner, ModelRunn
 from dbt.task.seed import SeedRunner
 from dbt.task.snapshot import SnapshotRunner
 from dbt.task.test import TestRunner
+from dbt.tracking import do_not_track
 from dbt_common.events.event_manager_client import get_event_manager
 from dbt_common.exceptions import DbtRuntimeError
+from dbt_common.invocation import reset_invocation_id
 
 from mediapulse import database
 from mediapulse.dbt_bridge import guards
@@ -36,6 +38,12 @@ from mediapulse.table import Table
 RUNNERS = {"model": ModelRunner, "seed": SeedRunner, "snapshot": SnapshotRunner, "function": FunctionRunner}
 MAX_ROWS = 200_000
 MAX_BATCHES = 40
+
+
+def new_invocation() -> None:
+    """Gives `invocation_id` and `run_started_at` new values, as each dbt command has."""
+    reset_invocation_id()
+    do_not_track()
 
 
 class LockedEnvironment(LocalEnvironment):
@@ -62,6 +70,7 @@ class Bench:
 
     def __init__(self, parser: Parser, parsed: Parsed) -> None:
         self.parser = parser
+        new_invocation()
         # SQL may write where it may read, so seeds are loaded from copies.
         self.seed_copies = parser.root.with_name("seeds")
         with guards.lifted():

@@ -31,13 +31,12 @@ def listen(calls: "queue.Queue[Any]", scratch: Path) -> None:
 class Server:
     def __init__(self, scratch: Path, replies: BinaryIO) -> None:
         # Imported here, so that the listener is already watching during these slow seconds.
-        from dbt.tracking import do_not_track
         from dbt_common.context import set_invocation_context
 
         from mediapulse.dbt_bridge import guards, parsing, reach, running, selecting
 
         set_invocation_context(os.environ)
-        do_not_track()  # which also sets `run_started_at`
+        running.new_invocation()
         self.parsing, self.running = parsing, running
         self.replies = replies
         self.parser = parsing.Parser(scratch, lambda path: self.reply("at", path))

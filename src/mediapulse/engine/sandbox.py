@@ -34,6 +34,7 @@ class Sandbox:
         self.inputs: dict[str, Table] = {}  # as last loaded, by name
         self._loaded: dict[str, Table] = {}
         self._ids: dict[str, str] = {}
+        self._between: list[Node] = []  # the trainee's own models, as the last load built them
         self._substituted = False
         self.call("open", *project.manifest.request)
 
@@ -72,6 +73,7 @@ class Sandbox:
             above = self.project.world.above(target.name)
             right = {name: rows for name, rows in right.items() if name in above}
         done = {target.id for target in self.targets}
+        self._between = []
         self.call("set_clock", day, now or clock(day))
 
         def supply(child: Node, node: Node) -> None:
@@ -91,6 +93,7 @@ class Sandbox:
                 climb(node)
                 if node.config.get("materialized") != "ephemeral":
                     self.run(node)
+                    self._between.append(node)
 
         def climb(node: Node) -> None:
             for parent in self.project.parents(self.project.whole(node)):
@@ -115,6 +118,11 @@ class Sandbox:
 
         for target in self.targets:
             climb(target)
+
+    def rebuild(self) -> None:
+        """Carry a change to the inputs through the trainee's own models in between."""
+        for node in self._between:
+            self.run(node, full_refresh=True)
 
     def _give(self, node: Node, name: str, table: Table) -> None:
         self.inputs[name], self._ids[name] = table, node.id
@@ -155,9 +163,11 @@ class Sandbox:
         """Change some inputs for a while, with SQL as for `execute`."""
         tables = [self._relation_named(name) for name in dict.fromkeys(re.findall(r"{([\w.]+)}", sql))]
         self.execute(";".join([*(f"create temp table before_{n} as from {t}" for n, t in enumerate(tables)), sql]))
+        self.rebuild()
         yield
         undo = (f"create or replace table {t} as from before_{n}; drop table before_{n}" for n, t in enumerate(tables))
         self.execute(";".join(undo))
+        self.rebuild()
 
     def _relation_named(self, name: str) -> str:
         with suppress(KeyError):
