@@ -1,12 +1,34 @@
 """Fan-in: many sources, one table."""
 
 from dataclasses import replace
+from functools import lru_cache
 
 from mediapulse import quiz
 from mediapulse.checks import Failure, sources, step
+from mediapulse.world import World
 
 ONLINE, STORE, ALL_SALES = "stg_online_sales", "stg_store_sales", "int_all_sales"
 YEARS = ("sales_2022", "sales_2023", "sales_2024")
+RARE = "With more rows, some of them rare, "
+
+
+@lru_cache(maxsize=1)
+def rare_world(seed):
+    world = World(seed, scale=5)
+    world.fanin.rare = True
+    return world
+
+
+def holds_on_rare_rows(model, key, causes):
+    """It is also right in a larger world, with kinds of row that the practice data lacks."""
+    world = rare_world(model.project.world.seed)
+    again = replace(model.project, world=world).model(model.name)
+    try:
+        again.has_rows(world.models[model.name](), key, causes, when=RARE)
+    except Failure as failure:
+        # It found a column of the trainee's own on ordinary rows, so its input is wrong here, and was replaced.
+        if not (model.project.own_upstream and "Binder Error" in str(failure)):
+            raise
 
 
 @step("fanin/sources")
@@ -26,11 +48,19 @@ def test_staging(project, world):
         "Every row stays. Two sales that look alike are still two if their sale_ids differ.": lambda d: d.missing,
         "These tables are clean. Pass each value on as it is, with its cents, its time of day or its NULL.": bool,
     }  # fmt: skip
+    rare = {
+        "Every row stays, however odd. Staging filters nothing out.": lambda d: d.missing,
+        "Pass each value on as it is: not trimmed, re-cased, rounded or filled in.": bool,
+    }
     for name, channel in ((ONLINE, "online"), (STORE, "store")):
         model = project.model(name)
         if f"raw.{channel}_sales" not in model.upstream():  # what the source is called was the last step's business
             model.reads_from(f"{channel}.{channel}_sales")
         model.has_rows(world.models[name](), "sale_id", causes)
+        # Only this step gets a sale with nothing filled in, since the later briefs do not say what one is worth.
+        sales = rare_world(world.seed).models[name]()
+        sales = sales.with_rows([*sales, dict.fromkeys(sales.columns) | {"sale_id": 2_000_000_000}])
+        model.has_rows(sales, "sale_id", rare, given={f"raw.{channel}_sales": sales}, when=RARE)
 
 
 @step("fanin/union")
@@ -71,6 +101,7 @@ def test_union(project, world):
         "A sale's product and amount are passed on unchanged. The amount is already that of the whole sale.": bool,
     }  # fmt: skip
     model.has_rows(expected, causes=causes)
+    holds_on_rare_rows(model, (), {"Every sale is here once and unchanged, however odd or large.": bool})
 
 
 @step("fanin/totals")
@@ -101,6 +132,11 @@ def test_totals(project, world):
             lambda d: d.changed,
     }  # fmt: skip
     model.has_rows(world.fanin.final_sales(), "product_id", causes)
+    rare = {
+        "Every product with a sale has a row, even if it was only given away or refunded.": lambda d: d.missing,
+        "The total is the plain sum, and can be negative.": lambda d: any(e["total_sales"] < 0 for e, _ in d.changed),
+    }
+    holds_on_rare_rows(model, "product_id", rare | causes)
 
 
 @step("fanin/full-join")
@@ -126,7 +162,14 @@ def test_full_join(project, world):
         "The difference is online minus store, and may be negative.": lambda d: "difference" in d.columns,
         "The stronger channel is 'online' or 'store', and 'tie' where the totals are equal.": lambda d: d.changed,
     }  # fmt: skip
-    project.model("channel_comparison").has_rows(world.fanin.channel_comparison(), "product_id", causes)
+    model = project.model("channel_comparison")
+    model.has_rows(world.fanin.channel_comparison(), "product_id", causes)
+    rare = {
+        "Every product with a sale has a row, even if it was only given away or refunded.": lambda d: d.missing,
+        "A total is the plain sum, and can be negative.": lambda d: set(totals) & set(d.columns),
+        "Compare the totals as they are: a cent decides, and 0 is larger than a negative total.": bool,
+    }
+    holds_on_rare_rows(model, "product_id", rare)
 
 
 @step("fanin/precedence")
@@ -165,6 +208,7 @@ def test_precedence(project, world):
             lambda d: d.changed,
     }  # fmt: skip
     model.has_rows(expected, "order_id", causes)
+    holds_on_rare_rows(model, "order_id", {"Every order stays, and an amount of any size or sign is kept.": bool})
 
 
 @step("fanin/quiz")

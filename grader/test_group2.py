@@ -1,13 +1,85 @@
 """Group 2: content performance."""
 
-from mediapulse.checks import step
+from dataclasses import replace
+from functools import lru_cache, partial
+
+from mediapulse.checks import Failure, step
 from mediapulse.checks.data_tests import Change, null_in, orphan, repeated_key, set_value
+from mediapulse.checks.model import Model
+from mediapulse.engine.diff import Diff
+from mediapulse.engine.sandbox import Stopped
+from mediapulse.world import World
 
 ARTICLES, EPISODES, MART = "stg_news__articles", "stg_podcasts__episodes", "content_performance"
 VIEWS, LISTENS, SHOWS = "stg_news__page_views", "stg_podcasts__listens", "stg_podcasts__shows"
 CONTENT = ("content_id", "platform", "title", "category", "category_group", "published_at")
 AUDIENCE = ("plays", "unique_users")
 STATUSES, PLATFORMS = ("published", "draft", "archived"), ("news", "podcasts")
+VERSIONED = ("title", "category", "status", "updated_at")
+RARE = "With more rows, some of them rare, "
+UNCHANGED = "Pass each value on as it is: not trimmed, re-cased, rounded or filled in."
+
+
+@lru_cache(maxsize=1)
+def rare_world(seed):
+    world = World(seed, scale=3)
+    world.group2.rare = True
+    return world
+
+
+def with_rare_rows(project):
+    """The project in a larger world, with kinds of row that the practice data lacks; and that world's right rows."""
+    world = rare_world(project.world.seed)
+    return replace(project, world=world), world.group2
+
+
+def holds_on_rare_rows(model, expected, key, causes, **options):
+    """`has_rows`, but for two ways of not building that the model is not to blame for."""
+    try:
+        model.has_rows(expected, key, causes, when=RARE, **options)
+    except Failure as failure:
+        # An input of the trainee's own that is wrong on rare rows is replaced, and takes its extra columns with it.
+        lost_column = model.project.own_upstream and "Binder Error" in str(failure)
+        # No brief forbids a contract that refuses NULLs where the practice data has none.
+        if not (lost_column or "NOT NULL constraint" in str(failure)):
+            raise
+
+
+def attempt(action):
+    """What it returns, or None if the trainee's work fails it. Another step reports that."""
+    try:
+        return action()
+    except Stopped:
+        raise
+    except Failure:
+        return None
+
+
+def lowered_shows(project):
+    """The trainee's own shows as an input, if they lower the category there and not in the mart."""
+    node, right = project.find(SHOWS, "model"), project.world.group2.shows()
+    own = attempt(Model(project, node).rows) if node and not project.is_stand_in(node) else None
+    lowered = right.with_rows(row | {"category": row["category"] and row["category"].lower()} for row in right)
+    return {SHOWS: own} if own and not Diff(lowered, own) else {}
+
+
+def own_history(model):
+    """The trainee's own snapshot as an input, if it is right and the model cannot run without a column of it."""
+    project = model.project
+    if not project.own_upstream or attempt(model.rows) is not None:
+        return None
+    right = project.world.group2.snap_articles
+    own = attempt(lambda: project.snapshot("snap_articles").keeps_history(right, "article_id", VERSIONED))
+    return own and {"snap_articles": own}
+
+
+def places(tests, model, *conditions):
+    """Where defects go: in these kinds of row, and in any that the `where` of a test hides."""
+    relation = tests.sandbox.relation(tests.models[model])
+    filters = {t.config.get("where") for t in tests.on[model] if t.data.get("test_metadata")} - {None, ""}
+    hidden = [f"({condition}\n) is not true" for condition in sorted(filters)]
+    samples = {rows: partial(tests.sandbox.query, f"from {relation} where {rows} limit 1") for rows in hidden}
+    return [*conditions, *(rows for rows, sample in samples.items() if attempt(sample))]
 
 
 @step("group2/audit")
@@ -21,6 +93,9 @@ def test_audit(project, world):
         "Two rows are enough to be duplicated, whether or not they differ.": lambda d: d.missing,
     }
     audit.has_rows(world.group2.duplicate_articles(), "article_id", causes)
+    project, rare = with_rare_rows(project)
+    causes = {"Every row counts, whatever is in it, and every duplicated article is listed.": bool}
+    project.analysis(audit.name).has_rows(rare.duplicate_articles(), "article_id", causes, when=RARE)
 
 
 @step("group2/articles")
@@ -55,6 +130,21 @@ def test_articles(project, world):
     }  # fmt: skip
     articles.has_rows(world.group2.stg_news__articles(), "article_id", causes)
 
+    # Only this step gets untidy categories, since the later briefs do not say whether to clean them.
+    def untidy(table):
+        labels = {"weather": {"category": " Weather "}, "opinion": {"category": ""}}
+        return table.with_rows(row | labels.get(row["category"], {}) for row in table)
+
+    project, rare = with_rare_rows(project)
+    causes = {
+        "Every article stays, however odd its values.": lambda d: d.missing,
+        "An earlier version has won. Order by the exact updated_at, and filter nothing out beforehand.":
+            lambda d: "updated_at" in d.columns and "word_count" in d.columns,
+        UNCHANGED: bool,
+    }  # fmt: skip
+    given = {"news.articles": untidy(rare.articles())}
+    holds_on_rare_rows(project.model(ARTICLES), untidy(rare.stg_news__articles()), "article_id", causes, given=given)
+
 
 @step("group2/episodes")
 def test_episodes(project, world):
@@ -62,12 +152,16 @@ def test_episodes(project, world):
     episodes = project.model(EPISODES)
     episodes.reads_from("podcasts.episodes")
     causes = {
+        "Every episode stays, however odd its values. Only episode_id tells two apart.": lambda d: d.missing,
         "Both numbers in a code can have any number of digits. Compare the code with what you made of it.":
             lambda d: {"season_number", "episode_number"} & set(d.columns),
         "A part cut out of text is still text, and sorts 10 before 2. Cast it.": lambda d: d.mistyped,
     }  # fmt: skip
     episodes.has_rows(world.group2.stg_podcasts__episodes(), "episode_id", causes)
     episodes.has_integers("season_number", "episode_number")
+    project, rare = with_rare_rows(project)
+    causes = causes | {UNCHANGED: bool}
+    holds_on_rare_rows(project.model(EPISODES), rare.stg_podcasts__episodes(), "episode_id", causes)
 
 
 @step("group2/seed")
@@ -121,7 +215,8 @@ def test_mart(project, world):
         "The seed is in lower case, and shows are not. Lower the category before it is joined.":
             lambda d: d.changed and all(g["category_group"] == "other" for _, g in d.changed),
     }  # fmt: skip
-    mart.has_rows(world.group2.content_performance().select(*CONTENT), "content_id", causes)
+    shows = lowered_shows(project)
+    mart.has_rows(world.group2.content_performance().select(*CONTENT), "content_id", causes, given=shows)
     mart.reads_from(ARTICLES, EPISODES, SHOWS, "category_mapping")
 
     revised = world.group2.revised_mapping()
@@ -129,9 +224,19 @@ def test_mart(project, world):
         world.group2.content_grouped_by(revised).select(*CONTENT),
         "content_id",
         {"The groups must come from the seed alone, so that an editor can change them without SQL.": bool},
-        given={"category_mapping": revised},
+        given=shows | {"category_mapping": revised},
         when="After an edit to the seed, ",
     )
+
+    causes = {
+        "Every article and episode belongs here, however odd its values.": lambda d: d.missing,
+        "The category stays NULL if it is NULL, a show's too.": lambda d: "category" in d.columns,
+        "The whole category, in lower case, must equal the seed's.": lambda d: "category_group" in d.columns,
+        UNCHANGED: bool,
+    }  # fmt: skip
+    project, rare = with_rare_rows(project)
+    expected = rare.content_performance().select(*CONTENT)
+    holds_on_rare_rows(project.model(MART), expected, "content_id", causes, given=lowered_shows(project))
 
 
 @step("group2/engagement")
@@ -155,32 +260,52 @@ def test_engagement(project, world):
         "A user counts once for each piece of content. An anonymous view is not a user.":
             lambda d: "unique_users" in d.columns,
     }  # fmt: skip
-    mart.has_rows(expected, "content_id", causes)
+    mart.has_rows(expected, "content_id", causes, given=lowered_shows(project))
     mart.reads_from(VIEWS, LISTENS)
+
+    causes = {
+        "Every view and listen is one play, whatever its length, its time or its NULLs.":
+            lambda d: "plays" in d.columns,
+        "The mart's grain and its other columns stay as they were.":
+            lambda d: d.missing or set(d.columns) - set(AUDIENCE),
+    } | causes  # fmt: skip
+    project, rare = with_rare_rows(project)
+    expected = rare.content_performance()
+    holds_on_rare_rows(project.model(MART), expected, "content_id", causes, given=lowered_shows(project))
 
 
 @step("group2/tests")
 def test_tests(project, world):
     """Tests on the keys, the accepted values and the authors catch what they should."""
     tests = project.tests_on(ARTICLES, EPISODES, MART)
-    statuses = [f"status = '{status}'" for status in STATUSES]
-    platforms = [f"platform = '{platform}'" for platform in PLATFORMS]
+    statuses = places(tests, ARTICLES, *(f"status = '{status}'" for status in STATUSES))
+    platforms = places(tests, MART, *(f"platform = '{platform}'" for platform in PLATFORMS))
+    episodes = places(tests, EPISODES, "true")
     retitled = "title || ' (2)' as title"
     tests.catch(
         *(
             repeated_key(ARTICLES, "article_id", f"{retitled}, updated_at + interval 1 hour as updated_at", s)
             for s in statuses
         ),
+        repeated_key(ARTICLES, "article_id", "title as title"),
+        repeated_key(ARTICLES, "article_id", "0 as word_count, null as category"),
         *(null_in(ARTICLES, "article_id", status) for status in statuses),
-        set_value(ARTICLES, "status", "'retracted'", "an unknown status", statuses[2]),
-        set_value(ARTICLES, "status", "'Published'", "an unknown status", statuses[0]),
+        *(set_value(ARTICLES, "status", "'retracted'", "an unknown status", status) for status in statuses),
+        *(set_value(ARTICLES, "status", near, f"the status {near}") for near in ("'Published'", "'draft '", "''")),
         *(orphan(ARTICLES, "author_id", status) for status in statuses),
-        repeated_key(EPISODES, "episode_id", f"{retitled}, episode_number + 500 as episode_number"),
-        null_in(EPISODES, "episode_id"),
+        *(repeated_key(EPISODES, "episode_id", f"{retitled}, 99 as episode_number", where) for where in episodes),
+        repeated_key(EPISODES, "episode_id", "title as title"),
+        repeated_key(EPISODES, "episode_id", "0 as duration_seconds, published_at + interval 1 day as published_at"),
+        *(null_in(EPISODES, "episode_id", where) for where in episodes),
         *(repeated_key(MART, "content_id", retitled, platform) for platform in platforms),
+        repeated_key(MART, "content_id", "title as title"),
+        replace(
+            repeated_key(MART, "content_id", "'podcasts' as platform", platforms[0]),
+            advice="The two rows are on different platforms. A content_id is unique by itself.",
+        ),
         *(null_in(MART, "content_id", platform) for platform in platforms),
         *(set_value(MART, "platform", "'radio'", "an unknown platform", platform) for platform in platforms),
-        set_value(MART, "platform", "'podcast'", "an unknown platform", platforms[1]),
+        *(set_value(MART, "platform", near, f"the platform {near}") for near in ("'podcast'", "'News'", "'news '")),
         *tests.spare_values(ARTICLES, "status", STATUSES),
         *tests.spare_values(MART, "platform", PLATFORMS),
     )
@@ -190,12 +315,16 @@ def test_tests(project, world):
 def test_test_review(project, world):
     """The shipped tests can fail."""
     tests = project.tests_on(EPISODES, SHOWS, VIEWS, LISTENS)
+    newest, later = "viewed_at = (select max(viewed_at) from {this})", "listened_at + interval 1 second as listened_at"
+    views = places(tests, VIEWS, "user_id is null", "user_id is not null", newest)
+    stray = orphan(VIEWS, "article_id")
     tests.catch(
-        orphan(EPISODES, "show_id"),
-        orphan(VIEWS, "article_id", "user_id is null"),
-        orphan(VIEWS, "article_id", "user_id is not null"),
-        orphan(VIEWS, "article_id", "viewed_at = (select max(viewed_at) from {this})"),
-        repeated_key(LISTENS, "listen_id", "listened_at + interval 1 second as listened_at"),
+        *(orphan(EPISODES, "show_id", where) for where in places(tests, EPISODES, "true")),
+        *(orphan(VIEWS, "article_id", where) for where in views),
+        replace(stray, sql=stray.sql.replace(" set ", " set referrer_source = null, ")),
+        *(repeated_key(LISTENS, "listen_id", later, where) for where in places(tests, LISTENS, "true")),
+        repeated_key(LISTENS, "listen_id", "user_id as user_id"),
+        repeated_key(LISTENS, "listen_id", "null as user_id, 0 as listen_duration_seconds"),
     )
     new_show = "insert into {this} select * replace ('P99' as show_id, 'Coming Soon' as show_name) from {this} limit 1"
     tests.allow(Change(SHOWS, "a new show with no episodes yet", new_show))
@@ -212,6 +341,7 @@ def test_docs(project, world):
 @step("group2/snapshot")
 def test_snapshot(project, world):
     """Every version of an article that a daily run can see, with exact validity."""
+    project, rare = with_rare_rows(project)  # five days are slow to replay, so only this world is
     snapshot = project.snapshot("snap_articles")
     snapshot.uses_strategy("timestamp")
     snapshot.is_in_schema("snapshots")
@@ -221,20 +351,23 @@ def test_snapshot(project, world):
             lambda d: all(str(row["dbt_valid_from"])[11:19] in ("", "00:00:00") for row in d.got),
         "A version is valid from its updated_at. Which column does the snapshot watch?":
             lambda d: any(row["dbt_valid_from"] != row["updated_at"] for row in d.got),
-        "The snapshot must see the newest version of every article, whatever its status.": lambda d: d.missing,
+        "A version is valid from its exact updated_at, fractions of a second included.":
+            lambda d: d.missing and d.extra and not any(row["updated_at"].microsecond for row in d.extra),
+        "The snapshot must see the newest version of every article, whatever its status or its other values.":
+            lambda d: d.missing,
+        UNCHANGED: lambda d: set(VERSIONED) & set(d.columns),
     }  # fmt: skip
-    snapshot.keeps_history(
-        world.group2.snap_articles, "article_id", ["title", "category", "status", "updated_at"], causes
-    )
+    snapshot.keeps_history(rare.snap_articles, "article_id", VERSIONED, causes)
 
 
 @step("group2/snapshot-check")
 def test_snapshot_check(project, world):
     """A new version when title or duration change, and none while an episode is withdrawn."""
+    project, rare = with_rare_rows(project)
     snapshot = project.snapshot("snap_episodes")
     snapshot.uses_strategy("check")
     snapshot.is_in_schema("snapshots")
-    on_offer = world.group2.episodes().by("episode_id")
+    on_offer = rare.episodes().by("episode_id")
     causes = {
         "A withdrawn episode's last version is closed, and no row is added for the withdrawal.":
             lambda d: "dbt_is_deleted" in d.got.columns,
@@ -244,10 +377,11 @@ def test_snapshot_check(project, world):
             lambda d: any(e["episode_id"] not in on_offer and not g["dbt_valid_to"] for e, g in d.changed),
         "There is a version for a change that is not tracked. Only the title and the duration count.":
             lambda d: d.extra,
-        "A change to the title or the duration made no version. Both are tracked, for every episode.":
-            lambda d: d.missing,
+        "A change to the title or the duration made no version. Both are tracked, for every episode, however"
+        " small the change.": lambda d: d.missing,
+        UNCHANGED: lambda d: {"title", "duration_seconds"} & set(d.columns),
     }  # fmt: skip
-    snapshot.keeps_history(world.group2.snap_episodes, "episode_id", ["title", "duration_seconds"], causes)
+    snapshot.keeps_history(rare.snap_episodes, "episode_id", ["title", "duration_seconds"], causes)
 
 
 @step("group2/point-in-time")
@@ -255,10 +389,14 @@ def test_point_in_time(project, world):
     """Views by the category that the article had at that moment."""
     model = project.model("views_by_category")
     model.reads_from("snap_articles", VIEWS)
-    expected = world.group2.views_by_category()
+
+    def inputs(model):
+        versions = model.project.world.group2.snap_articles()
+        quoted = versions.select("article_id", "category", "dbt_valid_from", "dbt_valid_to")
+        return {"given": own_history(model), "evidence": {"snap_articles": quoted}}
 
     def surplus(d):
-        return sum(row["views"] or 0 for row in d.got) - sum(row["views"] for row in expected)
+        return sum(row["views"] or 0 for row in d.got) - sum(row["views"] for row in d.expected)
 
     causes = {
         "Views of an article with no category count too, in a row whose category is NULL.":
@@ -274,5 +412,13 @@ def test_point_in_time(project, world):
         "The total is right, but some views sit in the wrong category. A view on the boundary belongs to the"
         " version that starts there.": lambda d: d.changed,
     }  # fmt: skip
-    versions = world.group2.snap_articles().select("article_id", "category", "dbt_valid_from", "dbt_valid_to")
-    model.has_rows(expected, "category", causes, evidence={"snap_articles": versions})
+    model.has_rows(world.group2.views_by_category(), "category", causes, **inputs(model))
+    causes = {
+        "A category has a row if it has had a view, even a single one, and otherwise has none.":
+            lambda d: d.missing or d.extra,
+        "Every view counts, whatever its NULLs or its article's status. Times are compared exactly, fractions of a"
+        " second included.": bool,
+    }  # fmt: skip
+    project, rare = with_rare_rows(project)
+    model = project.model(model.name)
+    holds_on_rare_rows(model, rare.views_by_category(), "category", causes, **inputs(model))

@@ -30,8 +30,8 @@ class Snapshot(Model):
                 "A model can be rebuilt at any time and history cannot, so snapshots are kept apart."
             )
 
-    def keeps_history(self, expected: Daily, key: str, columns: Sequence[str], causes: Causes | None = None) -> None:
-        """Run once a day, and once more with nothing new, it holds exactly the expected versions."""
+    def keeps_history(self, expected: Daily, key: str, columns: Sequence[str], causes: Causes | None = None) -> Table:
+        """Run once a day, and once more with nothing new, it holds exactly the expected versions. Returns them."""
         sandbox = Sandbox(self.project, self.node)
         runs = [(day, clock(day), f"After the run on day {day}, ") for day in DAYS]
         runs.append((LAST_DAY, clock(LAST_DAY) + timedelta(hours=1), "After one more run with nothing new, "))
@@ -55,6 +55,7 @@ class Snapshot(Model):
                 first_failure = first_failure or failure
         if first_failure:
             raise Failure(first_failure)
+        return got
 
     def _several_current(self, got: Table, key: str, columns: list[str], when: str) -> str | None:
         current = got.where(lambda row: row["dbt_valid_to"] is None)

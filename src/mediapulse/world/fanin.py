@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from datetime import datetime
+from datetime import datetime, timedelta
 from decimal import Decimal
 from functools import cached_property
 from itertools import product
@@ -26,7 +26,7 @@ COUPONS = {"WELCOME10": Decimal("0.9"), "LISTENER20": Decimal("0.8")}
 STORES = ("Head office lobby", "Zürich, Hauptbahnhof", "São Paulo", "King's Cross", 'Studio "B" pop-up')
 OPENED = datetime(2026, 2, 16)
 YEARS = (2022, 2023, 2024)
-ZERO = Decimal("0.00")
+ZERO, CENT, BULK = Decimal("0.00"), Decimal("0.01"), Decimal("12345.67")
 
 
 def totals(sales: Iterable[Row]) -> dict[str, Decimal]:
@@ -36,11 +36,28 @@ def totals(sales: Iterable[Row]) -> dict[str, Decimal]:
     return dict(sorted(summed.items()))
 
 
+def rare_sales(channel: str, like: Row) -> list[Row]:
+    """Correct sales that a careless filter, cast or clean-up would spoil."""
+    own, price = channel.upper(), like["sales_amount"]
+    oddities: list[Row] = [
+        *({"coupon_code": text, "store_name": text} for text in (" Spring  fair ", "", None)),
+        {"quantity": 0},
+        {"quantity": 500, "sales_amount": BULK},
+        {"sold_at": like["sold_at"] - timedelta(milliseconds=200)},
+        {"product_id": f"{own}-SAMPLE", "sales_amount": ZERO},  # only ever given away
+        {"product_id": f"{own}-RECALL", "quantity": -1, "sales_amount": -price},  # only ever refunded
+        {"product_id": "Pod-Badge", "sales_amount": price + CENT * (channel == "online")},  # a cent from a tie
+        *({"product_id": f"{own}-PRINT-{number}"} for number in range(60)),
+    ]
+    return [like | fields for fields in oddities]
+
+
 class Shop(Slice):
     sources_to_declare: ClassVar[dict[str, str]] = {
         "online.online_sales": "raw.online_sales",
         "store.store_sales": "raw.store_sales",
     }
+    rare = False  # set before any row is made, it adds correct rows of kinds that the practice data lacks
 
     @cached_property
     def _sales(self) -> dict[str, list[Row]]:
@@ -88,6 +105,9 @@ class Shop(Slice):
             for name in rng.choices(names, popularity, k=number * self.scale):
                 coupon = rng.choice((*COUPONS, *[None] * 8)) if channel == "online" else None
                 sell(channel, name, rng.choice((1, 1, 1, 1, 2, 2, 3)), coupon, LAST_DAY)
+        if self.rare:
+            for channel in sales:
+                sales[channel] += rare_sales(channel, first)
         return {
             channel: [sale | {"sale_id": n} for n, sale in enumerate(sorted(rows, key=lambda s: s["sold_at"]), 1001)]
             for channel, rows in sales.items()
@@ -111,6 +131,8 @@ class Shop(Slice):
             for course in (rising, rising[::-1], [rising[0]] * len(YEARS)):
                 orders.append(dict(zip(years, course, strict=False)))
         orders += [{rng.choice(YEARS): amounts()[0]} for _ in range(120 * self.scale)]
+        if self.rare:
+            orders += [{year: amount} for year in YEARS for amount in (-CENT, CENT, BULK)]
         orders = [order for order in orders if order]
         rng.shuffle(orders)
         orders.sort(key=min)  # ids follow the year in which an order was placed

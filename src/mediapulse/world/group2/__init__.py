@@ -41,13 +41,22 @@ def numbered(rows: list[Row], column: str, prefix: str, by: str) -> list[Row]:
 
 
 class Content(Slice):
+    rare = False  # set before any row is made, it adds correct rows of kinds that the practice data lacks
+
     @cached_property
     def _newsroom(self) -> news.Newsroom:
-        return news.Newsroom(self.rng("articles"), self.authors().rows, self.scale)
+        newsroom = news.Newsroom(self.rng("articles"), self.authors().rows, self.scale)
+        if self.rare:
+            newsroom.add_rarities()
+        return newsroom
 
     @cached_property
     def _episodes(self) -> dict[int, list[Row]]:
         return podcasts.episodes_by_day(self.rng("episodes"), self.shows().rows, self.scale)
+
+    def _on_offer(self, day: int) -> list[Row]:
+        rare = podcasts.rare_episodes(day, self._episodes[1][0], self.shows().rows[-1]) if self.rare else []
+        return self._episodes[day] + rare
 
     def _saved(self, day: int) -> list[list[Row]]:
         """Each article's versions so far, oldest first."""
@@ -78,20 +87,27 @@ class Content(Slice):
     @raw("podcasts.shows")
     def shows(self, day: int) -> Table:
         columns = "show_id varchar, show_name varchar, host_name varchar, category varchar, launched_at timestamp"
-        return Table.of(columns, podcasts.shows(self.rng("shows")))
+        rows = podcasts.shows(self.rng("shows"))
+        if self.rare:
+            rows.append(rows[0] | {"show_id": "P50", "show_name": "Odds and Ends", "category": None})
+        return Table.of(columns, rows)
 
     @raw("podcasts.episodes")
     def episodes(self, day: int) -> Table:
         return Table.of(
             "episode_id varchar, show_id varchar, title varchar, episode_code varchar,"
             " duration_seconds integer, published_at timestamp",
-            (e | {"episode_code": f"S{e['season_number']}E{e['episode_number']}"} for e in self._episodes[day]),
+            ({"episode_code": f"S{e['season_number']}E{e['episode_number']}"} | e for e in self._on_offer(day)),
         )
 
     @raw("podcasts.listens")
     def listens(self, day: int) -> Table:
         on_offer = self.episodes(day).by("episode_id")
-        rows = numbered(podcasts.listens(self.rng("listens"), self._episodes), "listen_id", "L", "listened_at")
+        rows = podcasts.listens(self.rng("listens"), self._episodes)
+        if self.rare:
+            heard = (row for row in rows if row["episode_id"] in on_offer)
+            rows += podcasts.rare_listens(min(heard, key=lambda row: row["listened_at"]))
+        rows = numbered(rows, "listen_id", "L", "listened_at")
         return Table.of(
             "listen_id varchar, episode_id varchar, user_id varchar, listened_at timestamp,"
             " listen_duration_seconds integer, platform varchar",
@@ -139,7 +155,7 @@ class Content(Slice):
         return Table.of(
             "episode_id varchar, show_id varchar, title varchar, season_number integer,"
             " episode_number integer, duration_seconds integer, published_at timestamp",
-            self._episodes[day],
+            self._on_offer(day),
         )
 
     @model
@@ -177,7 +193,7 @@ class Content(Slice):
             audience[play.get("article_id") or play["episode_id"]].append(play["user_id"])
         items = [a | {"content_id": a["article_id"], "platform": "news"} for a in self.stg_news__articles(day)]
         for e in self.stg_podcasts__episodes(day):
-            category = shows[e["show_id"]]["category"].lower()
+            category = (shown := shows[e["show_id"]]["category"]) and shown.lower()
             items.append(e | {"content_id": e["episode_id"], "platform": "podcasts", "category": category})
         for item in items:
             users = audience[item["content_id"]]

@@ -138,6 +138,40 @@ class Newsroom:
         self._recategorise(rewritten, early)
         self._view(rewritten, early - timedelta(minutes=5), "U0012")
 
+    def add_rarities(self) -> None:
+        """Correct rows that a careless filter, cast or clean-up would spoil."""
+        rng, tick = self.rng, timedelta(milliseconds=200)
+        oddities: list[Row] = [
+            {"word_count": 0},
+            {"word_count": None},
+            {"word_count": 40_000},
+            {"title": "  Live:  count night "},
+            {"title": "", "status": "draft", "published_at": None},
+            {"title": None, "author_id": None, "status": "draft", "published_at": None},
+            {"status": "archived"},
+            {"published_at": clock(LAST_DAY) + timedelta(days=3) + tick},
+        ]
+        for fields in oddities:
+            versions = self._write()
+            self.resent.append(self._edit(versions, **fields))
+            self._view(versions, clock(1), "U0015")
+        self._write(category="world cup")  # not in the seed, though "world" is
+        self._view(self._write(category="obituaries"), clock(1), None)
+        self._edit(self._write(author_id=self.writers[0]), clock(2) + tick, author_id=self.writers[1])
+        for _ in range(12):  # saved again and again within one second
+            versions = self._write()
+            for _ in range(4):
+                self._edit(versions, versions[-1]["updated_at"] + tick)
+            self.resent += versions
+        moved, at = self._write(category="sport"), moment(rng, clock(2), clock(3)) + 2 * tick
+        self._edit(moved, at, category="health")
+        for ticks in (-1, 1, 1):
+            self._view(moved, at + ticks * tick, "U0016")
+        popular = self._write()
+        for number in range(400):
+            self._view(popular, moment(rng, clock(0), clock(LAST_DAY)), f"U{number:04}")
+        self.views[-1]["referrer_source"] = None
+
     def _edits_between_loads(self) -> None:
         rng = self.rng
         for before, after in pairwise(map(clock, DAYS)):

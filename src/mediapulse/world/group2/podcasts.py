@@ -83,6 +83,33 @@ def episodes_by_day(rng: Random, all_shows: list[Row], scale: int) -> dict[int, 
     return days
 
 
+def rare_episodes(day: int, like: Row, show: Row) -> list[Row]:
+    """Correct episodes of `show` that a careless pattern, filter or clean-up would spoil."""
+    oddities: list[Row] = [
+        {"season_number": 0, "episode_number": 0, "published_at": show["launched_at"] - timedelta(days=7)},
+        {"season_number": 2026, "episode_number": 1001},
+        {"season_number": 1, "episode_number": 8, "episode_code": "S01E08"},
+        {"duration_seconds": 0},
+        {"duration_seconds": None},
+        {"duration_seconds": 86_400},
+        {"published_at": None},
+        {"published_at": clock(LAST_DAY) + timedelta(days=3, milliseconds=200)},
+        # The smallest changes that there can be.
+        {"title": "Ask us anything" if day < 2 else "Ask Us Anything"},
+        {"title": "Mailbag" if day < 3 else " Mailbag "},
+        {"duration_seconds": 1800 if day < 4 else 1801},
+    ]
+    usual = like | {"show_id": show["show_id"]}
+    return [usual | {"episode_id": f"E9{number:04}"} | fields for number, fields in enumerate(oddities)]
+
+
+def rare_listens(like: Row) -> list[Row]:
+    """Listens that count like any other. The first two differ from `like` only in the id that they will get."""
+    lengths: list[Row] = [{"listen_duration_seconds": seconds} for seconds in (0, None, 100_000)]
+    oddities: list[Row] = [{}, {}, *lengths, {"user_id": None}, {"platform": None}, {"listened_at": OPENING}]
+    return [like | fields for fields in oddities]
+
+
 def listens(rng: Random, days: dict[int, list[Row]]) -> list[Row]:
     episodes = {row["episode_id"]: row for day in reversed(DAYS) for row in days[day]}
     always = [row for row in days[1] if all(row in rows for rows in days.values())]
