@@ -2,7 +2,7 @@
 
 from datetime import date
 from decimal import Decimal
-from itertools import pairwise
+from itertools import cycle, pairwise
 
 from mediapulse.checks import Failure, step
 from mediapulse.checks.contracts import Contract, one_value, removed, renamed, retyped, shared_key
@@ -147,15 +147,18 @@ def test_contract(project, world):
     )
     contract.allows(one_value("amount_due", "99999999.99", "The promise sets no ceiling. Enforce it, and no more."))
     # Every real price comes to whole cents, but 10.01 less 25% is 7.5075, and 9.99 less 25% is 7.4925.
-    billed = world.group4.stg_billing__invoices()
-    for amount, due in (("10.01", "7.51"), ("9.99", "7.49")):
-        invoices.has_rows(
-            promised.with_rows(row | {"amount_due": Decimal(due)} for row in promised),
-            "invoice_id",
-            {"Round to the nearest cent.": bool},
-            given={INVOICES: billed.with_rows(row | {"amount": Decimal(amount), "discount_pct": 25} for row in billed)},
-            when=f"With every invoice at {amount} less 25%, ",
-        )
+    billed, prices = world.group4.stg_billing__invoices(), cycle([("10.01", "7.51"), ("9.99", "7.49")])
+    amount, due = {}, {}
+    for row, price in zip(billed, prices, strict=False):
+        amount[row["invoice_id"]], due[row["invoice_id"]] = map(Decimal, price)
+    repriced = (row | {"amount": amount[row["invoice_id"]], "discount_pct": 25} for row in billed)
+    invoices.has_rows(
+        promised.with_rows(row | {"amount_due": due[row["invoice_id"]]} for row in promised),
+        "invoice_id",
+        {"Round to the nearest cent.": bool},
+        given={INVOICES: billed.with_rows(repriced)},
+        when="With every invoice at 10.01 or 9.99, less 25%, ",
+    )
 
 
 @step("group4/unit-tests")

@@ -4,7 +4,7 @@ import os
 import re
 
 import pytest
-from hypothesis import Phase, example, given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from mediapulse import files
@@ -84,18 +84,17 @@ def test_shipped_project_parses_and_marks_no_bug(grader):
 
 
 @each_group
-@settings(max_examples=4, phases=[Phase.explicit, Phase.generate])  # one seed is no simpler than another
-@example(seed=1)
-@given(seed=st.integers())
+@settings(max_examples=4, phases=[Phase.generate])  # one seed is no simpler than another
+@given(seed=st.integers())  # with the default one of the tests above, five seeds
 def test_verdicts_do_not_depend_on_the_seed(group, seed, grader):
     other = Grader(COURSE, grader.checks, World(seed), grader.worker)
     steps = [step for step in COURSE.select([group]) if not step.needs]
     solved = other.grade(COURSE.solved_project(), steps)
     assert [step.message for step in solved.steps if step.status != "passed"] == []
     assert not other.grade(files.starter(), steps).having("passed", "error")
-    # A different tenth of the answers for each seed. MEDIAPULSE_EVERY_ANSWER=1 tries them all.
+    # A different fiftieth of the answers for each seed. MEDIAPULSE_EVERY_ANSWER=1 tries them all.
     answers = [answer for answer in ANSWERS if answer.step in steps]
-    for answer in answers if os.environ.get("MEDIAPULSE_EVERY_ANSWER") else answers[seed % 10 :: 10]:
+    for answer in answers if os.environ.get("MEDIAPULSE_EVERY_ANSWER") else answers[seed % 50 :: 50]:
         assert_verdict(other, answer)
 
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from mediapulse.checks.lesson import Causes, lesson, paragraphs
 from mediapulse.engine.diff import Diff
 from mediapulse.engine.problems import place
-from mediapulse.engine.reader import Reader
+from mediapulse.engine.reader import Reader, Trace
 from mediapulse.engine.sandbox import Given, Sandbox, Stopped
 from mediapulse.errors import Failure
 from mediapulse.nodes import Node
@@ -24,7 +24,6 @@ PLACEHOLDER = re.compile(
 class Model:
     def __init__(self, project: Reader, node: Node) -> None:
         self.project, self.node, self.name = project, node, node.name
-        self._usual: tuple[Table, dict[str, Table]] | None = None
 
     def upstream(self) -> dict[str, Node]:
         """The sources and course models that it reads, directly or through models of the trainee's own."""
@@ -61,18 +60,28 @@ class Model:
 
     def built(self, day: int = LAST_DAY, given: Given | None = None) -> tuple[Table, dict[str, Table]]:
         """Its rows after one build in a fresh database, and the inputs that it had."""
-        usual = day == LAST_DAY and not given
-        if usual and self._usual:
-            return self._usual
-        sandbox = Sandbox(self.project, self.node)
+        project = self.project
+        if day != LAST_DAY or given:
+            return self._build(project, day, given)
+        key, builds = (self.node.id, project.world, project.own_upstream), project.manifest.builds
+        if key not in builds:
+            trace = Trace()
+            try:
+                builds[key] = self._build(replace(project, trace=trace), day, given), trace
+            finally:
+                project.trace.add(trace)
+        built: tuple[Table, dict[str, Table]] = builds[key][0]
+        project.trace.add(builds[key][1])
+        return built
+
+    def _build(self, project: Reader, day: int, given: Given | None) -> tuple[Table, dict[str, Table]]:
+        sandbox = Sandbox(project, self.node)
         sandbox.load(day, given)
         if self.node.kind != "analysis":
             sandbox.run(self.node)
         if self.node.config.get("materialized") == "incremental":  # its second run takes another path
             sandbox.run(self.node)
-        result = sandbox.rows(self.node), sandbox.inputs
-        self._usual = result if usual else self._usual
-        return result
+        return sandbox.rows(self.node), sandbox.inputs
 
     def rows(self, day: int = LAST_DAY, given: Given | None = None) -> Table:
         return self.built(day, given)[0]

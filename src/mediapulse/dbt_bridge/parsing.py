@@ -24,7 +24,6 @@ from dbt.flags import set_flags
 from dbt.mp_context import get_mp_context
 from dbt.parser.base import RelationUpdate
 from dbt.parser.manifest import ManifestLoader, _check_resource_uniqueness
-from dbt_common.behavior_flags import BehaviorFlagRendered
 from dbt_common.events.event_manager_client import get_event_manager
 
 from mediapulse import database
@@ -39,15 +38,12 @@ mediapulse:
     prod_preview: {{<<: *dev, schema: ci}}  # not in the trainee's profile: any future target, named to look like prod
     prod: {{<<: *dev, schema: prod}}
 """
-KEPT_PARSES = 6
+KEPT_PARSES = 12
 MACRO_NAME = re.compile(rb"{%-?\s*(?:macro|test|materialization)\s+(\w+)")
 BUILT_IN = ("dbt", "dbt_duckdb")
 SAVED_PARTS = [f.name for f in fields(Manifest) if not f.name.startswith("_") and f.name != "flat_graph"]
 # These differ between two parses of the same files.
 VOLATILE = ("created_at", "root_path", "primary_key")
-
-# Each new adapter would walk the call stack several times, only to label a warning that nobody sees.
-BehaviorFlagRendered._default_source = staticmethod(lambda: "dbt")  # type: ignore[method-assign]
 
 
 @dataclass

@@ -6,6 +6,7 @@ Going through dbt's command line would cost about ten times as much for each nod
 import os
 import shutil
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from copy import deepcopy
 from datetime import datetime
@@ -65,18 +66,34 @@ class LockedEnvironment(LocalEnvironment):
         raise DbtRuntimeError("Python models are not run.")
 
 
+class Databases:
+    """Hands out new locked databases. Opening and closing one takes as long as a model, so a thread does both."""
+
+    def __init__(self, readable: Path) -> None:
+        self.readable = readable
+        self.thread = ThreadPoolExecutor(1)
+        self.next = self.thread.submit(database.locked, readable)
+
+    def take(self) -> database.Connection:
+        ready, self.next = self.next, self.thread.submit(database.locked, self.readable)
+        return ready.result()
+
+    def discard(self, connection: database.Connection) -> None:
+        self.thread.submit(connection.close)
+
+
 class Bench:
     """One fresh database, and a view of the manifest in which inputs have moved to their own catalog."""
 
-    def __init__(self, parser: Parser, parsed: Parsed) -> None:
-        self.parser = parser
+    def __init__(self, parser: Parser, parsed: Parsed, databases: Databases) -> None:
+        self.parser, self.databases = parser, databases
         new_invocation()
         # SQL may write where it may read, so seeds are loaded from copies.
-        self.seed_copies = parser.root.with_name("seeds")
+        self.seed_copies = databases.readable
         with guards.lifted():
             shutil.rmtree(self.seed_copies, ignore_errors=True)
             shutil.rmtree(parser.root / "target", ignore_errors=True)  # another project's may be in the way
-        self.connection = database.locked(self.seed_copies)
+        self.connection = databases.take()
         self.moved: set[str] = set()
         self.undo: list[tuple[dict[str, Any], str, Any]] = []
         self.test_queries: dict[str, tuple[str, str]] = {}
@@ -105,7 +122,7 @@ class Bench:
 
     def close(self) -> None:
         self._restore()
-        self.connection.close()
+        self.databases.discard(self.connection)
 
     def set_clock(self, day: int, now: datetime) -> None:
         with self._sql():

@@ -33,7 +33,7 @@ class Server:
         # Imported here, so that the listener is already watching during these slow seconds.
         from dbt_common.context import set_invocation_context
 
-        from mediapulse.dbt_bridge import guards, parsing, reach, running, selecting
+        from mediapulse.dbt_bridge import guards, parsing, reach, running, selecting, shortcuts
 
         set_invocation_context(os.environ)
         running.new_invocation()
@@ -43,6 +43,8 @@ class Server:
         self.selections = selecting.Selections(scratch / "selections")
         self.parsed: dict[str, Any] = {}
         self.bench: running.Bench | None = None
+        self.databases = running.Databases(scratch / "seeds")
+        shortcuts.install()
         reach.install()
         guards.install(scratch, writable=self.parser.root / "target")
 
@@ -65,7 +67,7 @@ class Server:
 
     def open(self, *project: Any) -> None:
         self.close()
-        self.bench = self.running.Bench(self.parser, self._parsed(*project))
+        self.bench = self.running.Bench(self.parser, self._parsed(*project), self.databases)
 
     def switch(self, *project: Any) -> None:
         assert self.bench

@@ -9,9 +9,13 @@ from typing import Any
 
 from mediapulse.table import Row, Table
 
+AS_THEY_ARE = {str, int, float, type(None)}
+
 
 def plain(value: Any) -> Any:
     """A value in the form in which it is compared: one type for all numbers, and one for all times."""
+    if type(value) in AS_THEY_ARE:
+        return value
     if isinstance(value, Decimal):
         return float(value)
     if isinstance(value, datetime):
@@ -108,7 +112,7 @@ class Diff:
 
 
 def _values(row: Row, names: Sequence[str]) -> tuple[Any, ...]:
-    return tuple(plain(row[name]) for name in names)
+    return tuple([plain(row[name]) for name in names])
 
 
 def _grouped(rows: list[Row], names: Sequence[str]) -> dict[tuple[Any, ...], list[Row]]:

@@ -66,6 +66,7 @@ class Manifest:
         self.by_id = {node.id: node for node in sorted(self.all, key=lambda node: node.enabled)}
         self.problems = intake.problems + self._misspelt_configs()
         self._prints: dict[str, str] = {}
+        self.builds: dict[Any, Any] = {}  # what `checks.model` has built of it, for the other steps on that model
 
     def _misspelt_configs(self) -> list[Problem]:
         problems = []
@@ -117,6 +118,8 @@ class Manifest:
             return digest([p for p in self.problems if arguments[0] in p.names])
         if name == "outlines":
             return digest([(node.data, node.path in self.stand_ins) for node in self.outlines(*arguments)])
+        if name == "code":
+            return digest([self._code_print(node) for node in self.with_id(*arguments)])
         return digest([self._print(node) for node in getattr(self, name)(*arguments)])
 
     @cached_property
@@ -142,13 +145,14 @@ class Manifest:
 
     def _print(self, node: Node) -> str:
         if node.id not in self._prints:
-            if node.kind == "macro":
-                code = [node.data["macro_sql"]]
-                helpers = self.macros_used(Node(node.id, {"raw_code": code[0]}))
-            else:
-                code, helpers = [node.data], self.macros_used(node)
-            text = None if node.path.endswith((".yml", ".yaml")) else self.files.get(node.path)
-            code += [(macro.path, macro.data["macro_sql"]) for macro in helpers]
-            whole = self.request[0] if re.search(r"\bgraph\.", repr(code[1:]) + node.code) else None
-            self._prints[node.id] = digest(code, text, node.path in self.stand_ins, whole)
+            self._prints[node.id] = digest(node.kind == "macro" or node.data, self._code_print(node))
         return self._prints[node.id]
+
+    def _code_print(self, node: Node) -> str:
+        """Its own text, and that of the macros that it calls."""
+        if node.kind == "macro":
+            node = Node(node.id, {"raw_code": node.data["macro_sql"], "original_file_path": node.path})
+        text = None if node.path.endswith((".yml", ".yaml")) else self.files.get(node.path)
+        helpers = [(macro.path, macro.data["macro_sql"]) for macro in self.macros_used(node)]
+        whole = self.request[0] if re.search(r"\bgraph\.", repr(helpers) + node.code) else None
+        return digest(node.code, helpers, text, node.path in self.stand_ins, whole)

@@ -26,6 +26,11 @@ class Trace:
     subjects: dict[str, Node] = field(default_factory=dict)  # what it asked for by name
     needs_own_upstream: bool = False  # the SQL relies on the trainee's own upstream columns, or their order
 
+    def add(self, other: "Trace") -> None:
+        self.questions |= other.questions
+        self.subjects |= other.subjects
+        self.needs_own_upstream |= other.needs_own_upstream
+
 
 @dataclass
 class Reader:
@@ -39,9 +44,12 @@ class Reader:
     is_variant: bool = False
 
     def _ask(self, *question: str) -> list[Node]:
+        self.trace.questions[question] = None
+        nodes = list(getattr(self.manifest, question[0])(*question[1:]))
         # A verdict is held against the project itself, where only a node's code shows what a variant makes of it.
-        self.trace.questions[question[1:] if self.is_variant and question[0] == "outlines" else question] = None
-        return list(getattr(self.manifest, question[0])(*question[1:]))
+        for node in nodes if self.is_variant else []:
+            self.trace.questions["code", node.id] = None
+        return nodes
 
     def find(self, name: str, *kinds: str) -> Node | None:
         """A node by name, which may be disabled or a stand-in. By default, of a kind that holds rows."""
