@@ -102,7 +102,7 @@ def _newest_api_only() -> None:
     every = versions.bundle
     edits = [edit for one in every.versions for change in one.changes for edit in change.alter_endpoint_instructions]
 
-    class Retired(VersionChange):
+    class Retired(VersionChange):  # type: ignore[misc]
         description = "Cadwyn insists that a retired endpoint exists in some version."
         instructions_to_migrate_to_previous_version = tuple(
             edit for edit in edits if isinstance(edit, EndpointExistedInstruction)

@@ -43,13 +43,13 @@ def _keep_compiled_templates() -> None:
     compile_anew = MacroFuzzEnvironment.compile
 
     @lru_cache(maxsize=1000)
-    def slot(kind: type, source: str) -> list[Any]:
+    def slot(kind: str, source: str) -> list[Any]:
         return []
 
     def compile_once(environment: Any, source: Any, *arguments: Any, **options: Any) -> Any:
         if arguments or options or not isinstance(source, str):
             return compile_anew(environment, source, *arguments, **options)
-        if not (kept := slot(type(environment), source)):
+        if not (kept := slot(type(environment).__name__, source)):
             kept.append(compile_anew(environment, source))
         return kept[0]
 
@@ -69,11 +69,11 @@ def _copy_macros_in_bulk() -> None:
 
     def to_dict(context: Any) -> Any:
         if not isinstance(context.namespace, MacroNamespace):
-            return one_by_one(context)
+            return one_by_one(context)  # type: ignore[no-untyped-call]
         names = super(ManifestContext, context).to_dict()
         for macros in reversed(list(context.namespace._search_order())):
             names.update(macros)
         return names
 
     MacroNamespaceBuilder.add_macros = add_macros  # type: ignore[method-assign, assignment]
-    ManifestContext.to_dict = to_dict  # type: ignore[method-assign, assignment]
+    ManifestContext.to_dict = to_dict  # type: ignore[method-assign]
