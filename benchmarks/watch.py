@@ -64,9 +64,9 @@ class Watch:
         return self.save(self.solved | {path: text}, step)
 
     def other_answers(self, step: Step) -> float:
-        """The median of a step's known right answers, each saved over the solved project."""
+        """The median of a step's first known right answers, each saved over the solved project."""
         course = self.workspace.course
-        right = [answer for answer in known_answers(course, step) if answer.right]
+        right = [answer for answer in known_answers(course, step) if answer.right][:3]
         projects = (answer.applied_to(self.solved | course.solution([step])) for answer in right)
         return median(self.save(project, step) for project in projects if project != self.files)
 

@@ -1,34 +1,13 @@
 """Fan-in: many sources, one table."""
 
 from dataclasses import replace
-from functools import lru_cache
 
 from mediapulse import quiz
 from mediapulse.checks import Failure, sources, step
-from mediapulse.world import World
+from mediapulse.checks.model import RARE
 
 ONLINE, STORE, ALL_SALES = "stg_online_sales", "stg_store_sales", "int_all_sales"
 YEARS = ("sales_2022", "sales_2023", "sales_2024")
-RARE = "With more rows, some of them rare, "
-
-
-@lru_cache(maxsize=1)
-def rare_world(seed):
-    world = World(seed, scale=5)
-    world.fanin.rare = True
-    return world
-
-
-def holds_on_rare_rows(model, key, causes):
-    """It is also right in a larger world, with kinds of row that the practice data lacks."""
-    world = rare_world(model.project.world.seed)
-    again = replace(model.project, world=world).model(model.name)
-    try:
-        again.has_rows(world.models[model.name](), key, causes, when=RARE)
-    except Failure as failure:
-        # It found a column of the trainee's own on ordinary rows, so its input is wrong here, and was replaced.
-        if not (model.project.own_upstream and "Binder Error" in str(failure)):
-            raise
 
 
 @step("fanin/sources")
@@ -50,7 +29,7 @@ def test_staging(project, world):
     }  # fmt: skip
     rare = {
         "Every row stays, however odd. Staging filters nothing out.": lambda d: d.missing,
-        "Pass each value on as it is: not trimmed, re-cased, rounded or filled in.": bool,
+        "Pass each value on as it is: not re-cased, rounded or filled in.": bool,
     }
     for name, channel in ((ONLINE, "online"), (STORE, "store")):
         model = project.model(name)
@@ -58,7 +37,7 @@ def test_staging(project, world):
             model.reads_from(f"{channel}.{channel}_sales")
         model.has_rows(world.models[name](), "sale_id", causes)
         # Only this step gets a sale with nothing filled in, since the later briefs do not say what one is worth.
-        sales = rare_world(world.seed).models[name]()
+        sales = world.rare.models[name]()
         sales = sales.with_rows([*sales, dict.fromkeys(sales.columns) | {"sale_id": 2_000_000_000}])
         model.has_rows(sales, "sale_id", rare, given={f"raw.{channel}_sales": sales}, when=RARE)
 
@@ -101,7 +80,8 @@ def test_union(project, world):
         "A sale's product and amount are passed on unchanged. The amount is already that of the whole sale.": bool,
     }  # fmt: skip
     model.has_rows(expected, causes=causes)
-    holds_on_rare_rows(model, (), {"Every sale is here once and unchanged, however odd or large.": bool})
+    causes = {"Every sale is here once and unchanged, however odd or large.": bool}
+    model.has_rows(world.rare.fanin.int_all_sales(), causes=causes, rare=True)
 
 
 @step("fanin/totals")
@@ -136,7 +116,7 @@ def test_totals(project, world):
         "Every product with a sale has a row, even if it was only given away or refunded.": lambda d: d.missing,
         "The total is the plain sum, and can be negative.": lambda d: any(e["total_sales"] < 0 for e, _ in d.changed),
     }
-    holds_on_rare_rows(model, "product_id", rare | causes)
+    model.has_rows(world.rare.fanin.final_sales(), "product_id", rare | causes, rare=True)
 
 
 @step("fanin/full-join")
@@ -169,7 +149,7 @@ def test_full_join(project, world):
         "A total is the plain sum, and can be negative.": lambda d: set(totals) & set(d.columns),
         "Compare the totals as they are: a cent decides, and 0 is larger than a negative total.": bool,
     }
-    holds_on_rare_rows(model, "product_id", rare)
+    model.has_rows(world.rare.fanin.channel_comparison(), "product_id", rare, rare=True)
 
 
 @step("fanin/precedence")
@@ -208,7 +188,8 @@ def test_precedence(project, world):
             lambda d: d.changed,
     }  # fmt: skip
     model.has_rows(expected, "order_id", causes)
-    holds_on_rare_rows(model, "order_id", {"Every order stays, and an amount of any size or sign is kept.": bool})
+    causes = {"Every order stays, and an amount of any size or sign is kept.": bool}
+    model.has_rows(world.rare.fanin.orders_unified(), "order_id", causes, rare=True)
 
 
 @step("fanin/quiz")

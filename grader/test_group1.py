@@ -8,6 +8,7 @@ from mediapulse.checks.data_tests import Change, null_in, repeated_key, set_valu
 from mediapulse.checks.freshness import Freshness
 from mediapulse.checks.keys import has_surrogate_key
 from mediapulse.checks.macros import Macro
+from mediapulse.checks.model import RARE
 from mediapulse.checks.singular import SingularTest
 from mediapulse.world.group1 import engagement, minutes_on
 from mediapulse.world.group1.streamvault import NEVER_WATCHES
@@ -15,7 +16,6 @@ from mediapulse.world.group1.streamvault import NEVER_WATCHES
 CATALOG, SUBSCRIPTIONS = "stg_streaming__content_catalog", "stg_streaming__subscriptions"
 EVENTS, RUNTIME_TEST = "stg_streaming__watch_events", "assert_watch_within_runtime"
 ROUNDED = 0.005  # minutes may be rounded to two decimals
-RARE = "With some rare but correct rows, "
 
 
 def wrong(d, column):
@@ -82,7 +82,7 @@ def test_catalog(project, world):
     handles(*titles, new, {cause: bool}, when="With a new genre, ")
     blanks = [({"genre": " " * n}, {"genre": "unknown"}) for n in (1, 2, 12)]
     padded = ({"genre": f"{' ' * 9}Drama{' ' * 9}"}, {"genre": "drama"})
-    kept = ({"title": " Up  Next "}, {"released_on": date(2099, 1, 1)}, {"released_on": None}, {"runtime_minutes": 0})
+    kept = ({"released_on": date(2099, 1, 1)}, {"released_on": None}, {"runtime_minutes": 0})
     handles(*titles, [*blanks, padded, *((change, change) for change in kept)], causes)
 
 
@@ -141,16 +141,9 @@ def test_tests(project, world):
     """Tests on the keys, the accepted values and the references catch what they should, and nothing else."""
     tests = project.tests_on(CATALOG, SUBSCRIPTIONS, EVENTS, but=RUNTIME_TEST)
 
-    def places(model, *conditions):
-        """Where defects go: in these kinds of row, and in any that the `where` of a test hides."""
-        relation = tests.sandbox.relation(tests.models[model])
-        filters = {t.config.get("where") for t in tests.on[model] if t.data.get("test_metadata")} - {None, ""}
-        hidden = [f"({condition}\n) is not true" for condition in sorted(filters)]
-        return [*conditions, *(rows for rows in hidden if tests.sandbox.query(f"from {relation} where {rows} limit 1"))]
-
-    types = places(CATALOG, "content_type = 'film'", "runtime_minutes is null")
-    states = places(SUBSCRIPTIONS, "is_open", "not is_open")
-    devices = places(EVENTS, "device_type = 'tv'", "device_type = 'console'", "watch_seconds = 0")
+    types = tests.places(CATALOG, "content_type = 'film'", "runtime_minutes is null")
+    states = tests.places(SUBSCRIPTIONS, "is_open", "not is_open")
+    devices = tests.places(EVENTS, "device_type = 'tv'", "device_type = 'console'", "watch_seconds = 0")
     sequel = "title || ' II' as title, released_on + 9000 as released_on"
     other_user = "user_id + 9000 as user_id, started_at - interval 1 second as started_at"
     later = "event_id + 9000 as event_id, watched_at + interval 1 second as watched_at"

@@ -1,14 +1,13 @@
 """Group 2: content performance."""
 
 from dataclasses import replace
-from functools import lru_cache, partial
 
-from mediapulse.checks import Failure, step
+from mediapulse.checks import step
 from mediapulse.checks.data_tests import Change, null_in, orphan, repeated_key, set_value
 from mediapulse.checks.model import Model
 from mediapulse.engine.diff import Diff
-from mediapulse.engine.sandbox import Stopped
-from mediapulse.world import World
+from mediapulse.engine.sandbox import unless_failing
+from mediapulse.files import starter
 
 ARTICLES, EPISODES, MART = "stg_news__articles", "stg_podcasts__episodes", "content_performance"
 VIEWS, LISTENS, SHOWS = "stg_news__page_views", "stg_podcasts__listens", "stg_podcasts__shows"
@@ -16,70 +15,27 @@ CONTENT = ("content_id", "platform", "title", "category", "category_group", "pub
 AUDIENCE = ("plays", "unique_users")
 STATUSES, PLATFORMS = ("published", "draft", "archived"), ("news", "podcasts")
 VERSIONED = ("title", "category", "status", "updated_at")
-RARE = "With more rows, some of them rare, "
-UNCHANGED = "Pass each value on as it is: not trimmed, re-cased, rounded or filled in."
-
-
-@lru_cache(maxsize=1)
-def rare_world(seed):
-    world = World(seed, scale=3)
-    world.group2.rare = True
-    return world
-
-
-def with_rare_rows(project):
-    """The project in a larger world, with kinds of row that the practice data lacks; and that world's right rows."""
-    world = rare_world(project.world.seed)
-    return replace(project, world=world), world.group2
-
-
-def holds_on_rare_rows(model, expected, key, causes, **options):
-    """`has_rows`, but for two ways of not building that the model is not to blame for."""
-    try:
-        model.has_rows(expected, key, causes, when=RARE, **options)
-    except Failure as failure:
-        # An input of the trainee's own that is wrong on rare rows is replaced, and takes its extra columns with it.
-        lost_column = model.project.own_upstream and "Binder Error" in str(failure)
-        # No brief forbids a contract that refuses NULLs where the practice data has none.
-        if not (lost_column or "NOT NULL constraint" in str(failure)):
-            raise
-
-
-def attempt(action):
-    """What it returns, or None if the trainee's work fails it. Another step reports that."""
-    try:
-        return action()
-    except Stopped:
-        raise
-    except Failure:
-        return None
+UNCHANGED = "Pass each value on as it is: not re-cased, rounded or filled in."
 
 
 def lowered_shows(project):
     """The trainee's own shows as an input, if they lower the category there and not in the mart."""
     node, right = project.find(SHOWS, "model"), project.world.group2.shows()
-    own = attempt(Model(project, node).rows) if node and not project.is_stand_in(node) else None
+    if not node or project.is_stand_in(node) or project.file(node.path) == starter().get(node.path):
+        return None
+    own = unless_failing(Model(project, node).rows)
     lowered = right.with_rows(row | {"category": row["category"] and row["category"].lower()} for row in right)
-    return {SHOWS: own} if own and not Diff(lowered, own) else {}
+    return {SHOWS: own} if own and not Diff(lowered, own) else None
 
 
 def own_history(model):
     """The trainee's own snapshot as an input, if it is right and the model cannot run without a column of it."""
     project = model.project
-    if not project.own_upstream or attempt(model.rows) is not None:
+    if not project.own_upstream or unless_failing(model.rows) is not None:
         return None
     right = project.world.group2.snap_articles
-    own = attempt(lambda: project.snapshot("snap_articles").keeps_history(right, "article_id", VERSIONED))
+    own = unless_failing(lambda: project.snapshot("snap_articles").keeps_history(right, "article_id", VERSIONED))
     return own and {"snap_articles": own}
-
-
-def places(tests, model, *conditions):
-    """Where defects go: in these kinds of row, and in any that the `where` of a test hides."""
-    relation = tests.sandbox.relation(tests.models[model])
-    filters = {t.config.get("where") for t in tests.on[model] if t.data.get("test_metadata")} - {None, ""}
-    hidden = [f"({condition}\n) is not true" for condition in sorted(filters)]
-    samples = {rows: partial(tests.sandbox.query, f"from {relation} where {rows} limit 1") for rows in hidden}
-    return [*conditions, *(rows for rows, sample in samples.items() if attempt(sample))]
 
 
 @step("group2/audit")
@@ -93,9 +49,8 @@ def test_audit(project, world):
         "Two rows are enough to be duplicated, whether or not they differ.": lambda d: d.missing,
     }
     audit.has_rows(world.group2.duplicate_articles(), "article_id", causes)
-    project, rare = with_rare_rows(project)
     causes = {"Every row counts, whatever is in it, and every duplicated article is listed.": bool}
-    project.analysis(audit.name).has_rows(rare.duplicate_articles(), "article_id", causes, when=RARE)
+    audit.has_rows(world.rare.group2.duplicate_articles(), "article_id", causes, rare=True)
 
 
 @step("group2/articles")
@@ -130,20 +85,13 @@ def test_articles(project, world):
     }  # fmt: skip
     articles.has_rows(world.group2.stg_news__articles(), "article_id", causes)
 
-    # Only this step gets untidy categories, since the later briefs do not say whether to clean them.
-    def untidy(table):
-        labels = {"weather": {"category": " Weather "}, "opinion": {"category": ""}}
-        return table.with_rows(row | labels.get(row["category"], {}) for row in table)
-
-    project, rare = with_rare_rows(project)
     causes = {
         "Every article stays, however odd its values.": lambda d: d.missing,
         "An earlier version has won. Order by the exact updated_at, and filter nothing out beforehand.":
             lambda d: "updated_at" in d.columns and "word_count" in d.columns,
         UNCHANGED: bool,
     }  # fmt: skip
-    given = {"news.articles": untidy(rare.articles())}
-    holds_on_rare_rows(project.model(ARTICLES), untidy(rare.stg_news__articles()), "article_id", causes, given=given)
+    articles.has_rows(world.rare.group2.stg_news__articles(), "article_id", causes, rare=True)
 
 
 @step("group2/episodes")
@@ -159,9 +107,7 @@ def test_episodes(project, world):
     }  # fmt: skip
     episodes.has_rows(world.group2.stg_podcasts__episodes(), "episode_id", causes)
     episodes.has_integers("season_number", "episode_number")
-    project, rare = with_rare_rows(project)
-    causes = causes | {UNCHANGED: bool}
-    holds_on_rare_rows(project.model(EPISODES), rare.stg_podcasts__episodes(), "episode_id", causes)
+    episodes.has_rows(world.rare.group2.stg_podcasts__episodes(), "episode_id", causes | {UNCHANGED: bool}, rare=True)
 
 
 @step("group2/seed")
@@ -224,7 +170,7 @@ def test_mart(project, world):
         world.group2.content_grouped_by(revised).select(*CONTENT),
         "content_id",
         {"The groups must come from the seed alone, so that an editor can change them without SQL.": bool},
-        given=shows | {"category_mapping": revised},
+        given=(shows or {}) | {"category_mapping": revised},
         when="After an edit to the seed, ",
     )
 
@@ -234,9 +180,8 @@ def test_mart(project, world):
         "The whole category, in lower case, must equal the seed's.": lambda d: "category_group" in d.columns,
         UNCHANGED: bool,
     }  # fmt: skip
-    project, rare = with_rare_rows(project)
-    expected = rare.content_performance().select(*CONTENT)
-    holds_on_rare_rows(project.model(MART), expected, "content_id", causes, given=lowered_shows(project))
+    expected = world.rare.group2.content_performance().select(*CONTENT)
+    mart.has_rows(expected, "content_id", causes, given=lowered_shows(project.rare()), rare=True)
 
 
 @step("group2/engagement")
@@ -269,18 +214,17 @@ def test_engagement(project, world):
         "The mart's grain and its other columns stay as they were.":
             lambda d: d.missing or set(d.columns) - set(AUDIENCE),
     } | causes  # fmt: skip
-    project, rare = with_rare_rows(project)
-    expected = rare.content_performance()
-    holds_on_rare_rows(project.model(MART), expected, "content_id", causes, given=lowered_shows(project))
+    expected = world.rare.group2.content_performance()
+    mart.has_rows(expected, "content_id", causes, given=lowered_shows(project.rare()), rare=True)
 
 
 @step("group2/tests")
 def test_tests(project, world):
     """Tests on the keys, the accepted values and the authors catch what they should."""
     tests = project.tests_on(ARTICLES, EPISODES, MART)
-    statuses = places(tests, ARTICLES, *(f"status = '{status}'" for status in STATUSES))
-    platforms = places(tests, MART, *(f"platform = '{platform}'" for platform in PLATFORMS))
-    episodes = places(tests, EPISODES, "true")
+    statuses = tests.places(ARTICLES, *(f"status = '{status}'" for status in STATUSES))
+    platforms = tests.places(MART, *(f"platform = '{platform}'" for platform in PLATFORMS))
+    episodes = tests.places(EPISODES, "true")
     retitled = "title || ' (2)' as title"
     tests.catch(
         *(
@@ -316,13 +260,13 @@ def test_test_review(project, world):
     """The shipped tests can fail."""
     tests = project.tests_on(EPISODES, SHOWS, VIEWS, LISTENS)
     newest, later = "viewed_at = (select max(viewed_at) from {this})", "listened_at + interval 1 second as listened_at"
-    views = places(tests, VIEWS, "user_id is null", "user_id is not null", newest)
+    views = tests.places(VIEWS, "user_id is null", "user_id is not null", newest)
     stray = orphan(VIEWS, "article_id")
     tests.catch(
-        *(orphan(EPISODES, "show_id", where) for where in places(tests, EPISODES, "true")),
+        *(orphan(EPISODES, "show_id", where) for where in tests.places(EPISODES, "true")),
         *(orphan(VIEWS, "article_id", where) for where in views),
         replace(stray, sql=stray.sql.replace(" set ", " set referrer_source = null, ")),
-        *(repeated_key(LISTENS, "listen_id", later, where) for where in places(tests, LISTENS, "true")),
+        *(repeated_key(LISTENS, "listen_id", later, where) for where in tests.places(LISTENS, "true")),
         repeated_key(LISTENS, "listen_id", "user_id as user_id"),
         repeated_key(LISTENS, "listen_id", "null as user_id, 0 as listen_duration_seconds"),
     )
@@ -341,8 +285,7 @@ def test_docs(project, world):
 @step("group2/snapshot")
 def test_snapshot(project, world):
     """Every version of an article that a daily run can see, with exact validity."""
-    project, rare = with_rare_rows(project)  # five days are slow to replay, so only this world is
-    snapshot = project.snapshot("snap_articles")
+    snapshot = project.rare().snapshot("snap_articles")  # five days are slow to replay, so only this world is
     snapshot.uses_strategy("timestamp")
     snapshot.is_in_schema("snapshots")
     causes = {
@@ -357,17 +300,16 @@ def test_snapshot(project, world):
             lambda d: d.missing,
         UNCHANGED: lambda d: set(VERSIONED) & set(d.columns),
     }  # fmt: skip
-    snapshot.keeps_history(rare.snap_articles, "article_id", VERSIONED, causes)
+    snapshot.keeps_history(world.rare.group2.snap_articles, "article_id", VERSIONED, causes)
 
 
 @step("group2/snapshot-check")
 def test_snapshot_check(project, world):
     """A new version when title or duration change, and none while an episode is withdrawn."""
-    project, rare = with_rare_rows(project)
-    snapshot = project.snapshot("snap_episodes")
+    snapshot = project.rare().snapshot("snap_episodes")
     snapshot.uses_strategy("check")
     snapshot.is_in_schema("snapshots")
-    on_offer = rare.episodes().by("episode_id")
+    on_offer = world.rare.group2.episodes().by("episode_id")
     causes = {
         "A withdrawn episode's last version is closed, and no row is added for the withdrawal.":
             lambda d: "dbt_is_deleted" in d.got.columns,
@@ -381,7 +323,7 @@ def test_snapshot_check(project, world):
         " small the change.": lambda d: d.missing,
         UNCHANGED: lambda d: {"title", "duration_seconds"} & set(d.columns),
     }  # fmt: skip
-    snapshot.keeps_history(rare.snap_episodes, "episode_id", ["title", "duration_seconds"], causes)
+    snapshot.keeps_history(world.rare.group2.snap_episodes, "episode_id", ["title", "duration_seconds"], causes)
 
 
 @step("group2/point-in-time")
@@ -419,6 +361,5 @@ def test_point_in_time(project, world):
         "Every view counts, whatever its NULLs or its article's status. Times are compared exactly, fractions of a"
         " second included.": bool,
     }  # fmt: skip
-    project, rare = with_rare_rows(project)
-    model = project.model(model.name)
-    holds_on_rare_rows(model, rare.views_by_category(), "category", causes, **inputs(model))
+    rare = inputs(project.rare().model(model.name))
+    model.has_rows(world.rare.group2.views_by_category(), "category", causes, rare=True, **rare)

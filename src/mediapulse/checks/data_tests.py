@@ -3,12 +3,13 @@
 import re
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from functools import partial
 
 from mediapulse.checks.lesson import count, grid, paragraphs
 from mediapulse.engine.explain import describe
 from mediapulse.engine.problems import place
 from mediapulse.engine.reader import Reader
-from mediapulse.engine.sandbox import Given, Sandbox
+from mediapulse.engine.sandbox import Given, Sandbox, unless_failing
 from mediapulse.errors import Failure
 from mediapulse.nodes import Fault, Node, Outcome
 from mediapulse.world import LAST_DAY
@@ -82,6 +83,14 @@ class DataTests:
         """How each test of the changed model ends."""
         with self.sandbox.changed(change.sql.replace("{this}", f"{{{change.model}}}")):
             return [(test, self.outcome(test)) for test in self.on[change.model]]
+
+    def places(self, model: str, *conditions: str) -> list[str]:
+        """Where defects should go: in these kinds of row, and in any that the `where` of a test hides."""
+        relation = self.sandbox.relation(self.models[model])
+        filters = {test.config.get("where") for test in self.on[model] if test.data.get("test_metadata")} - {None, ""}
+        hidden = [f"({condition}\n) is not true" for condition in sorted(filters)]
+        samples = {rows: partial(self.sandbox.query, f"from {relation} where {rows} limit 1") for rows in hidden}
+        return [*conditions, *(rows for rows, sample in samples.items() if unless_failing(sample))]
 
     def spare_values(self, model: str, column: str, allowed: Collection[str]) -> list[Change]:
         """A defect for each value that a test lists beside the allowed ones, since no fixed defect could guess it."""

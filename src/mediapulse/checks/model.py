@@ -8,12 +8,13 @@ from mediapulse.checks.lesson import Causes, lesson, paragraphs
 from mediapulse.engine.diff import Diff
 from mediapulse.engine.problems import place
 from mediapulse.engine.reader import Reader, Trace
-from mediapulse.engine.sandbox import Given, Sandbox, Stopped
+from mediapulse.engine.sandbox import Given, Sandbox, Stopped, unless_failing
 from mediapulse.errors import Failure
 from mediapulse.nodes import Node
 from mediapulse.table import Table
 from mediapulse.world import LAST_DAY
 
+RARE = "With some rare but correct rows, "
 PLACEHOLDER = re.compile(
     r"(?i)^\W*(todo|fixme|tbd|tbc|xxx|lorem ipsum|placeholder|fill (me|this) in)\b|\b(TODO|FIXME|TBD)\b"
     r"|^\W*(to do|wip|n/a|coming soon|no description( yet)?|(add|write) (a )?description( here| later)?"
@@ -97,17 +98,20 @@ class Model:
         tolerance: Mapping[str, float] | None = None,
         when: str = "",
         evidence: Given | None = None,
+        rare: bool = False,
     ) -> None:
         """It builds exactly these rows. `when` opens the message, as in "With the seed changed, ".
 
         The example quotes `evidence` in place of the inputs, where no single input row explains a result.
+        With `rare`, it is built in `world.rare`.
         """
+        model, when = (Model(self.project.rare(), self.node), RARE) if rare else (self, when)
         try:
-            got, inputs = self.built(day, given)
+            got, inputs = model.built(day, given)
         except Stopped:
             raise
         except Failure as failure:
-            if given and self._reads_own_columns(given):
+            if (given or rare) and self._is_blameless(failure):
                 return
             raise Failure(f"{when}{failure}") from None
         if diff := Diff(expected, got, [key] if isinstance(key, str) else key, tolerance):
@@ -116,19 +120,11 @@ class Model:
                 message = paragraphs(Sandbox(self.project).seed_mistake(self.node), message)
             raise Failure(message)
 
-    def _reads_own_columns(self, given: Given) -> bool:
-        """Whether it runs only with columns that the trainee has added to a given model. Nobody can make those up."""
-        project = self.project
-        if not project.own_upstream or not given.keys() & project.world.models.keys():
-            return False
-        self.rows()
-        try:
-            Model(replace(project, own_upstream=False), self.node).rows()
-        except Stopped:
-            raise
-        except Failure:
-            return True
-        return False
+    def _is_blameless(self, failure: Failure) -> bool:
+        """Whether it builds on the usual rows, and other ones stop it for a reason that no brief rules out."""
+        # Made-up rows lack the columns that the trainee has added upstream.
+        lost_column = self.project.own_upstream and "Binder Error" in str(failure)
+        return (lost_column or "NOT NULL constraint" in str(failure)) and unless_failing(self.rows) is not None
 
     def has_integers(self, *columns: str) -> None:
         types = self.rows().columns
@@ -138,14 +134,9 @@ class Model:
 
     def is_documented(self, columns: Sequence[str]) -> None:
         """It and its columns are described. `columns` are those it must have; its own extra ones count too."""
-        built = list(columns)
-        try:
-            if not self.project.is_stand_in(self.node):
-                built += [name for name in self.rows().columns if name not in columns]
-        except Stopped:
-            raise
-        except Failure:
-            pass  # the step that owns the SQL reports that
+        # If it does not build, the step that owns the SQL reports that.
+        rows = None if self.project.is_stand_in(self.node) else unless_failing(self.rows)
+        built = list(dict.fromkeys([*columns, *(() if rows is None else rows.columns)]))
         described = {name.lower(): column["description"] for name, column in self.node.data["columns"].items()}
         texts = {self.name: self.node.data["description"]} | {name: described.get(name, "") for name in built}
         where = f" in {place(self.node.yaml_path)}" if self.node.yaml_path else ""

@@ -115,6 +115,10 @@ class Reader:
         manifest = self.parse(base.files | (files or {}), target or base.target, base.variables | (variables or {}))
         return replace(self, manifest=manifest, is_variant=True)
 
+    def rare(self) -> Self:
+        """The project in `world.rare`."""
+        return replace(self, world=self.world.rare)
+
     def raw_name(self, child: Node, source: Node) -> str:
         """The raw table that a source stands for."""
         world = self.world

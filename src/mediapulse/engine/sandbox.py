@@ -1,10 +1,10 @@
 """A fresh database in which a step's nodes run on correct inputs."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from datetime import datetime
-from typing import Any
+from typing import Any, TypeVar
 
 from mediapulse.engine import lint_seed, snapshot_columns
 from mediapulse.engine.diff import Diff
@@ -18,6 +18,7 @@ from mediapulse.world import LAST_DAY, clock
 from mediapulse.world.base import Daily
 
 Given = Mapping[str, Table]
+Value = TypeVar("Value")
 # `union all select *` matches columns by position, and their order upstream is the trainee's to choose.
 POSITIONAL = re.compile(
     r"\b(union|intersect|except)(\s+(all|distinct))?[\s(]+(select\s+(\w+\.)?\*|from\b|{%)", re.IGNORECASE
@@ -177,3 +178,13 @@ class Sandbox:
 
 class Stopped(Failure):
     """The worker was stopped, and the sandbox with it. A check that expects a failure must not count this."""
+
+
+def unless_failing(action: Callable[[], Value]) -> Value | None:
+    """What it returns, or None if the trainee's work fails it and the sandbox lives on."""
+    try:
+        return action()
+    except Stopped:
+        raise
+    except Failure:
+        return None

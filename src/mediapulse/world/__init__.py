@@ -1,6 +1,7 @@
 """The generator. Each module or package here that defines a `Slice` is one group's data."""
 
 import pkgutil
+from functools import cached_property
 from importlib import import_module
 from typing import Any
 
@@ -15,14 +16,14 @@ PRACTICE = None
 class World:
     """All the data for one seed. `world.group2` is that group's slice; rows are made on first use."""
 
-    def __init__(self, seed: int | str | None, scale: int = 1) -> None:
+    def __init__(self, seed: int | str | None, scale: int = 1, has_rarities: bool = False) -> None:
         self.seed, self.scale = seed, scale
         self.slices: dict[str, Slice] = {}
         for found in pkgutil.iter_modules(__path__):
             module = import_module(f"{__name__}.{found.name}")
             for kind in Slice.__subclasses__():
                 if kind.__module__ == module.__name__:
-                    self.slices[found.name] = kind(seed, scale)
+                    self.slices[found.name] = kind(seed, scale, has_rarities)
         parts = self.slices.values()
         self.raw: dict[str, Daily] = {k: v for part in parts for k, v in part.listed("raw").items()}
         self.models: dict[str, Daily] = {k: v for part in parts for k, v in part.listed("model").items()}
@@ -34,6 +35,11 @@ class World:
             return vars(self)["slices"][group]
         except KeyError:
             raise AttributeError(group) from None
+
+    @cached_property
+    def rare(self) -> "World":
+        """The same story with correct rows added, of kinds that the practice data lacks."""
+        return World(self.seed, self.scale, has_rarities=True)
 
     def above(self, name: str) -> dict[str, Daily]:
         """The models whose right rows may be handed to `name`: all but itself and its group's later ones."""

@@ -40,8 +40,8 @@ class Slice:
     # {"model": "column"} for a key that the trainee makes up, so that any unique values are right.
     surrogate_keys: ClassVar[dict[str, str]] = {}
 
-    def __init__(self, seed: int | str | None, scale: int = 1) -> None:
-        self.seed = seed
+    def __init__(self, seed: int | str | None, scale: int = 1, has_rarities: bool = False) -> None:
+        self.seed, self.has_rarities = seed, has_rarities
         self.scale = scale  # multiplies the ordinary rows, not the traps
         self.tables: dict[tuple[str, int], Table] = {}
 

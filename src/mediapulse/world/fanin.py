@@ -37,17 +37,17 @@ def totals(sales: Iterable[Row]) -> dict[str, Decimal]:
 
 
 def rare_sales(channel: str, like: Row) -> list[Row]:
-    """Correct sales that a careless filter, cast or clean-up would spoil."""
+    """Correct sales that a careless filter or cast would spoil."""
     own, price = channel.upper(), like["sales_amount"]
     oddities: list[Row] = [
-        *({"coupon_code": text, "store_name": text} for text in (" Spring  fair ", "", None)),
+        *({"coupon_code": text, "store_name": text} for text in ("Spring fair", None)),
         {"quantity": 0},
         {"quantity": 500, "sales_amount": BULK},
         {"sold_at": like["sold_at"] - timedelta(milliseconds=200)},
         {"product_id": f"{own}-SAMPLE", "sales_amount": ZERO},  # only ever given away
         {"product_id": f"{own}-RECALL", "quantity": -1, "sales_amount": -price},  # only ever refunded
         {"product_id": "Pod-Badge", "sales_amount": price + CENT * (channel == "online")},  # a cent from a tie
-        *({"product_id": f"{own}-PRINT-{number}"} for number in range(60)),
+        *({"product_id": f"{own}-PRINT-{number}"} for number in range(100)),  # past a forgotten limit
     ]
     return [like | fields for fields in oddities]
 
@@ -57,7 +57,6 @@ class Shop(Slice):
         "online.online_sales": "raw.online_sales",
         "store.store_sales": "raw.store_sales",
     }
-    rare = False  # set before any row is made, it adds correct rows of kinds that the practice data lacks
 
     @cached_property
     def _sales(self) -> dict[str, list[Row]]:
@@ -105,7 +104,7 @@ class Shop(Slice):
             for name in rng.choices(names, popularity, k=number * self.scale):
                 coupon = rng.choice((*COUPONS, *[None] * 8)) if channel == "online" else None
                 sell(channel, name, rng.choice((1, 1, 1, 1, 2, 2, 3)), coupon, LAST_DAY)
-        if self.rare:
+        if self.has_rarities:
             for channel in sales:
                 sales[channel] += rare_sales(channel, first)
         return {
@@ -131,7 +130,7 @@ class Shop(Slice):
             for course in (rising, rising[::-1], [rising[0]] * len(YEARS)):
                 orders.append(dict(zip(years, course, strict=False)))
         orders += [{rng.choice(YEARS): amounts()[0]} for _ in range(120 * self.scale)]
-        if self.rare:
+        if self.has_rarities:
             orders += [{year: amount} for year in YEARS for amount in (-CENT, CENT, BULK)]
         orders = [order for order in orders if order]
         rng.shuffle(orders)

@@ -41,12 +41,10 @@ def numbered(rows: list[Row], column: str, prefix: str, by: str) -> list[Row]:
 
 
 class Content(Slice):
-    rare = False  # set before any row is made, it adds correct rows of kinds that the practice data lacks
-
     @cached_property
     def _newsroom(self) -> news.Newsroom:
         newsroom = news.Newsroom(self.rng("articles"), self.authors().rows, self.scale)
-        if self.rare:
+        if self.has_rarities:
             newsroom.add_rarities()
         return newsroom
 
@@ -55,7 +53,7 @@ class Content(Slice):
         return podcasts.episodes_by_day(self.rng("episodes"), self.shows().rows, self.scale)
 
     def _on_offer(self, day: int) -> list[Row]:
-        rare = podcasts.rare_episodes(day, self._episodes[1][0], self.shows().rows[-1]) if self.rare else []
+        rare = podcasts.rare_episodes(day, self._episodes[1][0], self.shows().rows[-1]) if self.has_rarities else []
         return self._episodes[day] + rare
 
     def _saved(self, day: int) -> list[list[Row]]:
@@ -88,7 +86,7 @@ class Content(Slice):
     def shows(self, day: int) -> Table:
         columns = "show_id varchar, show_name varchar, host_name varchar, category varchar, launched_at timestamp"
         rows = podcasts.shows(self.rng("shows"))
-        if self.rare:
+        if self.has_rarities:
             rows.append(rows[0] | {"show_id": "P50", "show_name": "Odds and Ends", "category": None})
         return Table.of(columns, rows)
 
@@ -104,7 +102,7 @@ class Content(Slice):
     def listens(self, day: int) -> Table:
         on_offer = self.episodes(day).by("episode_id")
         rows = podcasts.listens(self.rng("listens"), self._episodes)
-        if self.rare:
+        if self.has_rarities:
             heard = (row for row in rows if row["episode_id"] in on_offer)
             rows += podcasts.rare_listens(min(heard, key=lambda row: row["listened_at"]))
         rows = numbered(rows, "listen_id", "L", "listened_at")

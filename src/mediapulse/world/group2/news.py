@@ -139,14 +139,12 @@ class Newsroom:
         self._view(rewritten, early - timedelta(minutes=5), "U0012")
 
     def add_rarities(self) -> None:
-        """Correct rows that a careless filter, cast or clean-up would spoil."""
+        """Correct rows that a careless filter or cast would spoil."""
         rng, tick = self.rng, timedelta(milliseconds=200)
         oddities: list[Row] = [
             {"word_count": 0},
             {"word_count": None},
-            {"word_count": 40_000},
-            {"title": "  Live:  count night "},
-            {"title": "", "status": "draft", "published_at": None},
+            {"word_count": 30_000},
             {"title": None, "author_id": None, "status": "draft", "published_at": None},
             {"status": "archived"},
             {"published_at": clock(LAST_DAY) + timedelta(days=3) + tick},

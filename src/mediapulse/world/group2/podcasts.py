@@ -84,19 +84,18 @@ def episodes_by_day(rng: Random, all_shows: list[Row], scale: int) -> dict[int, 
 
 
 def rare_episodes(day: int, like: Row, show: Row) -> list[Row]:
-    """Correct episodes of `show` that a careless pattern, filter or clean-up would spoil."""
+    """Correct episodes of `show` that a careless pattern or filter would spoil."""
     oddities: list[Row] = [
         {"season_number": 0, "episode_number": 0, "published_at": show["launched_at"] - timedelta(days=7)},
-        {"season_number": 2026, "episode_number": 1001},
+        {"season_number": 101, "episode_number": 120},
         {"season_number": 1, "episode_number": 8, "episode_code": "S01E08"},
         {"duration_seconds": 0},
         {"duration_seconds": None},
-        {"duration_seconds": 86_400},
+        {"duration_seconds": 30_000},
         {"published_at": None},
         {"published_at": clock(LAST_DAY) + timedelta(days=3, milliseconds=200)},
         # The smallest changes that there can be.
         {"title": "Ask us anything" if day < 2 else "Ask Us Anything"},
-        {"title": "Mailbag" if day < 3 else " Mailbag "},
         {"duration_seconds": 1800 if day < 4 else 1801},
     ]
     usual = like | {"show_id": show["show_id"]}
