@@ -87,7 +87,7 @@ class DataTests:
     def places(self, model: str, *conditions: str) -> list[str]:
         """Where defects should go: in these kinds of row, and in any that the `where` of a test hides."""
         relation = self.sandbox.relation(self.models[model])
-        filters = {test.config.get("where") for test in self.on[model] if test.data.get("test_metadata")} - {None, ""}
+        filters = {test.config.get("where") or "" for test in self.on[model] if test.data.get("test_metadata")} - {""}
         hidden = [f"({condition}\n) is not true" for condition in sorted(filters)]
         samples = {rows: partial(self.sandbox.query, f"from {relation} where {rows} limit 1") for rows in hidden}
         return [*conditions, *(rows for rows, sample in samples.items() if unless_failing(sample))]

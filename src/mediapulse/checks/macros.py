@@ -10,7 +10,7 @@ from mediapulse.checks.model import Model
 from mediapulse.engine.diff import Diff, kind, same
 from mediapulse.engine.problems import nearest
 from mediapulse.engine.reader import Reader
-from mediapulse.engine.sandbox import Sandbox, Stopped
+from mediapulse.engine.sandbox import Sandbox, Stopped, unless_failing
 from mediapulse.errors import Failure
 from mediapulse.table import Table
 
@@ -91,11 +91,7 @@ class Macro:
         edited = re.sub(opening, lambda found: found[0] + early_return, source, flags=re.DOTALL)
         variant = self.project.variant({self.node.path: edited})
         changed = Model(variant, variant.node(model.name, "model"))
-        try:
-            after = changed.rows()
-        except Stopped:
-            raise
-        except Failure:
+        if (after := unless_failing(changed.rows)) is None:
             return  # it ran before and only the macro has changed, so it uses it: say, in a cast to an ENUM
         diff = Diff(before, after, [key])
         if unmoved := [name for name in columns if name not in diff.columns]:
