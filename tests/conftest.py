@@ -13,11 +13,14 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+def is_whole_suite(config):
+    return config.args_source is config.ArgsSource.TESTPATHS and not config.option.keyword
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_cmdline_main(config):
     """The whole suite uses every core. In pyproject.toml that would reach `pytest grader/` too."""
-    whole = config.args_source is config.ArgsSource.TESTPATHS and not config.option.keyword
-    if whole and config.option.numprocesses is None and not hasattr(config, "workerinput"):
+    if is_whole_suite(config) and config.option.numprocesses is None and not hasattr(config, "workerinput"):
         config.option.numprocesses, config.option.maxprocesses, config.option.dist = "logical", 8, "worksteal"
     return (yield)
 

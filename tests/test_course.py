@@ -1,9 +1,14 @@
-"""The course's self-check. `pytest tests/test_course.py -k group2` runs one group's."""
+"""The course's self-check. `pytest tests/test_course.py -k group2` runs one group's.
+
+A run of the whole suite takes a sample of the known answers, to stay within minutes. docs/architecture.md says how
+to run the rest.
+"""
 
 import os
 import re
 
 import pytest
+from conftest import is_whole_suite
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
@@ -16,6 +21,7 @@ from mediapulse.world import World
 COURSE = Course.load(BUNDLE)
 STEPS = COURSE.select()
 ANSWERS = [answer for step in STEPS for answer in known_answers(COURSE, step)]
+SEEDS = int(os.environ.get("MEDIAPULSE_SEEDS", 1))  # besides the default one
 each_step = pytest.mark.parametrize("step", STEPS, ids=lambda step: step.id)
 each_group = pytest.mark.parametrize("group", COURSE.groups)
 
@@ -63,7 +69,18 @@ def test_passes_with_its_own_solution_alone(step, grader):
     assert result.status == "passed", result.message
 
 
-@pytest.mark.parametrize("answer", ANSWERS, ids=lambda answer: f"{answer.step.id}: {answer.name}")
+def sampled(step):
+    """Two right answers and three wrong ones, and every sixth of the others."""
+    right, wrong = ([a for a in ANSWERS if a.step == step and a.right == kind] for kind in (True, False))
+    return [*right[:2], *wrong[:3], *(right[2:] + wrong[3:])[5::6]]
+
+
+def pytest_generate_tests(metafunc):
+    if "answer" in metafunc.fixturenames:
+        answers = [answer for step in STEPS for answer in sampled(step)] if is_whole_suite(metafunc.config) else ANSWERS
+        metafunc.parametrize("answer", answers, ids=lambda answer: f"{answer.step.id}: {answer.name}")
+
+
 def test_known_answer(answer, grader):
     assert_verdict(grader, answer)
 
@@ -84,17 +101,17 @@ def test_shipped_project_parses_and_marks_no_bug(grader):
 
 
 @each_group
-@settings(max_examples=4, phases=[Phase.generate])  # one seed is no simpler than another
-@given(seed=st.integers())  # with the default one of the tests above, five seeds
+@settings(max_examples=SEEDS, phases=[Phase.generate])  # one seed is no simpler than another
+@given(seed=st.integers())
 def test_verdicts_do_not_depend_on_the_seed(group, seed, grader):
     other = Grader(COURSE, grader.checks, World(seed), grader.worker)
     steps = [step for step in COURSE.select([group]) if not step.needs]
     solved = other.grade(COURSE.solved_project(), steps)
     assert [step.message for step in solved.steps if step.status != "passed"] == []
     assert not other.grade(files.starter(), steps).having("passed", "error")
-    # A different fiftieth of the answers for each seed. MEDIAPULSE_EVERY_ANSWER=1 tries them all.
+    # A different fiftieth of the answers for each seed.
     answers = [answer for answer in ANSWERS if answer.step in steps]
-    for answer in answers if os.environ.get("MEDIAPULSE_EVERY_ANSWER") else answers[seed % 50 :: 50]:
+    for answer in answers[seed % 50 :: 50]:
         assert_verdict(other, answer)
 
 

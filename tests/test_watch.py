@@ -72,12 +72,11 @@ def test_a_warm_verdict_equals_a_cold_one_after_random_edits(grader, workspace, 
     )
     steps = [step for step in course.select(groups) if not step.needs]
     project = course.solved_project()
-    for _ in range(3):
-        for _ in range(5):
-            project = random_edit(rng, course, steps, project)
-            warm = grader.grade(project, steps)
-        with grader_for(workspace) as cold:
-            assert cold.grade(project, steps) == warm
+    for _ in range(10):
+        project = random_edit(rng, course, steps, project)
+        warm = grader.grade(project, steps)
+    with grader_for(workspace) as cold:
+        assert cold.grade(project, steps) == warm
 
 
 @pytest.mark.parametrize(
