@@ -64,11 +64,15 @@ class Watch:
         return self.save(self.solved | {path: text}, step)
 
     def other_answers(self, step: Step) -> float:
-        """The median of a step's first known right answers, each saved over the solved project."""
+        """The median of a step's first known right answers, each saved over the step's solution."""
         course = self.workspace.course
         right = [answer for answer in known_answers(course, step) if answer.right][:3]
-        projects = (answer.applied_to(self.solved | course.solution([step])) for answer in right)
-        return median(self.save(project, step) for project in projects if project != self.files)
+        solved, times = self.solved | course.solution([step]), []
+        for answer in right:
+            if self.files != solved:
+                self.save(solved, step)
+            times.append(self.save(answer.applied_to(solved), step))
+        return median(times)
 
 
 def measure() -> Iterator[Figure]:
@@ -84,9 +88,9 @@ def measure() -> Iterator[Figure]:
                     taken = median(watch.edit(step_id) for _ in range(20))
                     yield f"{step_id}, 20 edits: times faster", cold[node] / taken, f"at least {goal}"
                 before = megabytes(watch.process.pid)
-                for n in range(200):
-                    watch.edit(["group2/articles", "group2/engagement"][n % 2])
-                yield "memory after 200 more saves / before", megabytes(watch.process.pid) / before, "flat"
+                times = [watch.edit("group2/articles") for _ in range(200)]
+                yield "time of the last 20 of 200 more saves / the first 20", sum(times[-20:]) / sum(times[:20]), "flat"
+                yield "memory after them / before", megabytes(watch.process.pid) / before, "flat"
                 yield from _every_step(watch, quickest)
             finally:
                 watch.process.kill()
@@ -106,6 +110,6 @@ def _every_step(watch: Watch, cold: float) -> Iterator[Figure]:
     for (name, goal), ratios in kinds.items():
         about = f"known right answers to {len(ratios)} {name}"
         yield f"{about}, median step: times faster", median(ratios.values()), f"at least {goal}"
-        for place, step_id in enumerate(sorted(ratios, key=ratios.get)):
-            if place == 0 or ratios[step_id] < goal:
-                yield f"  among the slowest, {step_id}", ratios[step_id], f"at least {goal}"
+        for step_id in sorted(ratios, key=ratios.get):
+            if ratios[step_id] < goal:
+                yield f"  {step_id}", ratios[step_id], f"at least {goal}"

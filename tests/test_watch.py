@@ -4,6 +4,7 @@ import queue
 import subprocess
 import sys
 import threading
+from pathlib import Path
 from random import Random
 
 import psutil
@@ -80,21 +81,37 @@ def test_a_warm_verdict_equals_a_cold_one_after_random_edits(grader, workspace, 
 
 
 @pytest.mark.parametrize(
-    ("path", "affected"),
+    ("path", "ending", "affected"),
     [
-        ("models/marts/content/views_by_category.sql", "group2/point-in-time"),
-        (ARTICLES, "group2/articles"),  # the steps below it, and its tests, are handed its right rows
+        ("models/marts/content/views_by_category.sql", "-- a new edit", ["group2/point-in-time"]),
+        # The steps below it, and its tests, are handed its right rows.
+        (ARTICLES, "-- a new edit", ["group2/articles"]),
+        ("dbt_project.yml", "seeds: {mediapulse: {commission_lookup: {+delimiter: ';'}}}", []),
     ],
 )
-def test_a_save_regrades_only_what_it_affects(grader, solved, monkeypatch, path, affected):
+def test_a_save_regrades_only_what_it_affects(grader, solved, monkeypatch, path, ending, affected):
     steps = grader.course.select(["group2"])
     grader.grade(solved, steps)
     ran = []
     for step in steps:
         monkeypatch.setitem(grader.checks, step.id, lambda *_, step=step: ran.append(step.id))
     monkeypatch.setattr(grader, "verdicts", {step: kept.copy() for step, kept in grader.verdicts.items()})
-    grader.grade(solved | {path: solved[path] + b"-- only this test makes this edit"}, steps)
-    assert ran == [affected]
+    grader.grade(solved | {path: solved[path] + ending.encode()}, steps)
+    assert ran == affected
+
+
+def test_a_setting_for_another_target_is_regraded(grader, solved):
+    steps = grader.course.select(["group4/schemas"])
+    assert grader.grade(solved, steps).exit_code == 0
+    schema = b"""+schema: "{{ 'finance' if target.name == 'dev' else 'money' }}\""""
+    edited = solved | {"dbt_project.yml": solved["dbt_project.yml"].replace(b"+schema: finance", schema)}
+    assert "money" in grader.grade(edited, steps).steps[0].message
+
+
+def test_a_late_save_is_no_more_work_than_an_early_one(tmp_path):
+    script = Path(__file__).with_name("count_calls.py")
+    calls = [*map(int, subprocess.check_output([sys.executable, script, tmp_path], cwd=tmp_path).split())]
+    assert min(calls[-5:]) < 1.02 * min(calls[5:10])
 
 
 def test_a_second_save_is_seen_even_if_time_and_size_are_the_same(tmp_path):

@@ -12,6 +12,7 @@ from pathlib import Path
 from traceback import walk_tb
 from typing import Any, ClassVar
 
+from dbt.adapters.base.impl import DEFAULT_BASE_BEHAVIOR_FLAGS
 from dbt.adapters.factory import get_adapter, register_adapter, reset_adapters
 from dbt.cli.flags import Flags
 from dbt.cli.types import Command
@@ -42,6 +43,7 @@ KEPT_PARSES = 12
 MACRO_NAME = re.compile(rb"{%-?\s*(?:macro|test|materialization)\s+(\w+)")
 BUILT_IN = ("dbt", "dbt_duckdb")
 SAVED_PARTS = [f.name for f in fields(Manifest) if not f.name.startswith("_") and f.name != "flat_graph"]
+BASE_FLAGS = list(DEFAULT_BASE_BEHAVIOR_FLAGS)
 # These differ between two parses of the same files.
 VOLATILE = ("created_at", "root_path", "primary_key")
 
@@ -62,18 +64,22 @@ class Loader(ManifestLoader):
     def __init__(self, config: Any, saved: bytes | None, at: Callable[[str], None]) -> None:
         self.saved, self.at = saved, at
         super().__init__(config, config.load_dependencies(), get_adapter(config).connections.set_query_header)
+        # dbt's own macros are half the cost of a parse, and never change. So their files are read once.
+        if self.built_in_macros:
+            self.all_projects = {name: project for name, project in self.all_projects.items() if name not in BUILT_IN}
 
     def read_manifest_for_partial_parse(self) -> Manifest | None:
-        return Manifest(**pickle.loads(self.saved)) if self.saved else None
+        if not self.saved:
+            return None
+        manifest = Manifest(**pickle.loads(self.saved))
+        manifest.macros.update(self.built_in_macros)
+        return manifest
 
     def write_manifest_for_partial_parse(self) -> None:
         pass
 
     def load_and_parse_macros(self, project_parser_files: Any) -> None:
-        """dbt's own macros are half the cost of a full parse, and never change."""
-        if self.built_in_macros and not self.partially_parsing:
-            self.manifest.macros.update(self.built_in_macros)
-            project_parser_files = {name: ids for name, ids in project_parser_files.items() if name not in BUILT_IN}
+        self.manifest.macros.update(self.built_in_macros)
         announced = {name: self._announced(ids) for name, ids in project_parser_files.items()}
         super().load_and_parse_macros(announced)  # type: ignore[no-untyped-call]
         self.built_in_macros.update({k: m for k, m in self.manifest.macros.items() if m.package_name in BUILT_IN})
@@ -276,12 +282,16 @@ def _state(manifest: Any) -> bytes | None:
     for file in manifest.files.values():
         if hasattr(file, "pp_dict"):
             file.pp_dict = file.pp_test_index = None
-    return pickle.dumps({part: getattr(manifest, part) for part in SAVED_PARTS})
+    parts = {part: getattr(manifest, part) for part in SAVED_PARTS}
+    parts["macros"] = {key: macro for key, macro in manifest.macros.items() if macro.package_name not in BUILT_IN}
+    parts["files"] = {key: file for key, file in manifest.files.items() if file.project_name not in BUILT_IN}
+    return pickle.dumps(parts)
 
 
 def _register(config: Any) -> Any:
     set_flags(config.args)
     reset_adapters()
+    DEFAULT_BASE_BEHAVIOR_FLAGS[:] = BASE_FLAGS  # each adapter adds its own to this list, and would slow the next
     register_adapter(config, get_mp_context())
     adapter: Any = get_adapter(config)
     adapter.set_macro_context_generator(generate_runtime_macro_context)

@@ -72,10 +72,15 @@ class Databases:
     def __init__(self, readable: Path) -> None:
         self.readable = readable
         self.thread = ThreadPoolExecutor(1)
-        self.next = self.thread.submit(database.locked, readable)
+        self.next = self.thread.submit(self._open)
+
+    def _open(self) -> database.Connection:
+        connection = database.locked(self.readable)
+        connection.execute("from duckdb_constraints()").fetchall()  # dbt asks this, and the first time is slow
+        return connection
 
     def take(self) -> database.Connection:
-        ready, self.next = self.next, self.thread.submit(database.locked, self.readable)
+        ready, self.next = self.next, self.thread.submit(self._open)
         return ready.result()
 
     def discard(self, connection: database.Connection) -> None:

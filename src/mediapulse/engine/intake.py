@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection
 from pathlib import PurePosixPath, PureWindowsPath
+from typing import Any
 
 import yaml
 from pathspec import GitIgnoreSpec
@@ -41,7 +42,7 @@ class Intake:
         self.kept: Files = {}
         self.emptied: set[str] = set()
         self.computed: set[bytes] = set()  # calls of ref() and source() whose names only Jinja spells out
-        self.folders = self._folders()
+        self.settings, self.folders = self._read_settings()
         # Stand-ins are written into these folders, before dbt has looked at them.
         for folder in (folder for folders in self.folders.values() for folder in folders):
             if PureWindowsPath(folder).anchor or ".." in PureWindowsPath(folder).parts:
@@ -94,7 +95,7 @@ class Intake:
             ours[f"{self.folders['macro-paths'][0]}_story_clock.sql"] = shipped[CLOCK]
         return dict(sorted((self.kept | stand_ins | ours).items())), set(stand_ins)
 
-    def _folders(self) -> dict[str, list[str]]:
+    def _read_settings(self) -> tuple[dict[str, Any], dict[str, list[str]]]:
         path = "dbt_project.yml"
         if path not in self.given:
             raise Failure(f"{place(path)} is missing, so dbt cannot read the project.")
@@ -103,7 +104,7 @@ class Intake:
             raise Failure(self.problems[0].message)
         try:
             settings = dict(yaml.safe_load(self.given[path].decode("utf-8-sig")))
-            return {
+            return settings, {
                 key: [f"{PurePosixPath(folder)}/" for folder in settings.get(key) or [usual]]
                 for key, usual in FOLDERS.items()
             }

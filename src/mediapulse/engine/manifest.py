@@ -24,6 +24,7 @@ HOOKED = re.compile(
 )
 # These run only in a parse, so that all they do shows in the nodes.
 NAMING = ("generate_schema_name", "generate_alias_name", "generate_database_name")
+NODE_SECTIONS = ("models", "seeds", "snapshots", "sources", "data_tests", "tests", "unit_tests")  # of dbt_project.yml
 
 
 class Manifest:
@@ -40,6 +41,7 @@ class Manifest:
         self.files, self.target, self.variables = files, target, variables or {}
         intake = Intake(files, course_models)
         self.models_folder = intake.folders["model-paths"][0]
+        self._project_wide = {key: value for key, value in intake.settings.items() if key not in NODE_SECTIONS}
         macros = [content for content in intake.kept.values() if b"macro" in content]
         for _ in range(MAX_SET_ASIDE):
             parsed, self.stand_ins = intake.for_dbt()
@@ -87,7 +89,7 @@ class Manifest:
         return [self.by_id[node_id]] if node_id in self.by_id else []
 
     def of_kind(self, kind: str) -> list[Node]:
-        return [node for node in self.all if node.kind == kind and node.path not in self.stand_ins]
+        return self._by_kind.get(kind, [])
 
     def children(self, node_id: str, kind: str) -> list[Node]:
         return [node for node in self.of_kind(kind) if node.enabled and node_id in node.parents]
@@ -95,6 +97,14 @@ class Manifest:
     def outlines(self, question: str, *arguments: str) -> list[Node]:
         """The answer to another question, for a check that will not run those nodes or read their text."""
         return [node.outline for node in getattr(self, question)(*arguments)]
+
+    @cached_property
+    def _by_kind(self) -> dict[str, list[Node]]:
+        found = defaultdict(list)
+        for node in self.all:
+            if node.path not in self.stand_ins:
+                found[node.kind].append(node)
+        return found
 
     @cached_property
     def _by_name(self) -> dict[str, list[Node]]:
@@ -128,7 +138,7 @@ class Manifest:
         macros = [macro for macro in self.of_kind("macro") if macro.name not in NAMING]
         hooked = [self._print(macro) for macro in macros if macro.data["known_to_dbt"] or HOOKED.search(macro.name)]
         hooks = [self._print(hook) for hook in self.of_kind("operation")]
-        return digest(self.files["dbt_project.yml"], hooked, hooks)
+        return digest(self._project_wide, hooked, hooks)
 
     def macros_used(self, node: Node) -> list[Node]:
         """Found by name, since dbt's own list misses calls in branches that a parse does not take."""

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from difflib import get_close_matches
+from functools import lru_cache
 from pathlib import PurePosixPath
 
 from mediapulse.files import PROJECT
@@ -34,6 +35,7 @@ def place(path: str, line: int | None = None) -> str:
     return f"{PROJECT}/{path}" + (f":{line}" if line else "")
 
 
+@lru_cache(maxsize=5000)
 def plain_name(path: str) -> str:
     """What makes two paths the same file to a step: moving it or spelling its suffix otherwise does not."""
     return PurePosixPath(path).name.lower().removesuffix(".txt").replace(".yaml", ".yml")

@@ -110,6 +110,7 @@ class Reader:
     ) -> Self:
         """The project parsed again: with files changed, for the target `prod`, or with --vars."""
         base = self.manifest
+        self.file("dbt_project.yml")  # like these macros, it may say something else for the variant
         for name in NAMING:
             self._ask("named", name)
         manifest = self.parse(base.files | (files or {}), target or base.target, base.variables | (variables or {}))
