@@ -4,7 +4,8 @@ import re
 from difflib import get_close_matches
 
 from mediapulse import database
-from mediapulse.engine.problems import place
+from mediapulse.engine import lint_yaml
+from mediapulse.engine.problems import YAML, place
 from mediapulse.files import Files, starter
 from mediapulse.nodes import Fault, Runaway
 
@@ -32,6 +33,8 @@ NOISE = re.compile(
     r"^\s*(?:(?:Runtime|Compilation|Database|Parsing|Validation) Error\b.*|> (?:in macro|called by) .*|\^+)\s*$|"
     r"Exception on worker thread\.|An error occurred during execution of unit test.*"
 )
+INVALID = re.compile(r"(?s)config given in .+? @ (\w+): (\{.*\}) - at path (\[.*?\]): (.*)")
+SHAPES = {"array": "a list, with `- ` before each item", "object": "keys with values", "string": "text"}
 ENDLESS = "Look for a join without a condition, a recursion without an end, or a Jinja loop over a huge range."
 
 
@@ -40,6 +43,8 @@ def explain(fault: Fault, files: Files) -> tuple[str, int | None]:
     if isinstance(fault, Runaway):
         return f"{fault.message} {ENDLESS}", None
     source = files.get(fault.path, b"").decode("utf-8-sig", "replace")
+    if fault.path.endswith(YAML) and (found := INVALID.search(fault.message)):
+        return _invalid(source, *found.groups())
     message = re.sub(rf'"?{database.INPUTS}"?\.', "", fault.message)
     said, _, excerpt = message.partition("LINE ")
     lines = [line.strip() for line in said.splitlines() if line.strip() and not NOISE.match(line)]
@@ -57,6 +62,25 @@ def describe(fault: Fault, files: Files) -> str:
     return f"{place(fault.path, line)}: {text}" if fault.path in files else text
 
 
+def _invalid(source: str, section: str, entry: str, path: str, reason: str) -> tuple[str, int | None]:
+    """dbt prints the whole YAML entry, and only then what is wrong with it."""
+    if found := lint_yaml.no_break_space(source):
+        return found[1], found[0]
+    parts = [int(place) if place else key for key, place in re.findall(r"\['(.*?)'\]|\[(\d+)\]", path)]
+    name = re.search(r"'name': '(.*?)'", entry)
+    number = lint_yaml.line_at(source, section, name[1] if name else "", parts)
+    keys = [part for part in parts if isinstance(part, str)]
+    what = f"`{keys[-1]}`" if keys else "this entry"
+    if reason.startswith("None is not"):
+        text = f"{what} has no value. Give it one, or delete it."
+    elif shape := re.search(rf"is not of type '({'|'.join(SHAPES)})'\s*$", reason):
+        text = f"dbt expects {what} to hold {SHAPES[shape[1]]}."
+    else:
+        text = f"dbt does not accept {what}: {'...' * (len(reason) > 300)}{reason[-300:].strip()}."
+    line = "".join(source.splitlines()[number - 1 : number]) if number else ""
+    return f"{text}\n\n  {number} | {line[:200]}" if number else text, number
+
+
 def _advice(error: str, source: str) -> tuple[str | None, str]:
     """A better message where the kind of mistake is known, and a pattern that finds its line."""
     trailing = r";\s*(--.*)?$"
@@ -65,6 +89,8 @@ def _advice(error: str, source: str) -> tuple[str | None, str]:
             "Remove the semicolon. dbt wraps your select in a statement of its own, and `;` ends that early.",
             trailing,
         )
+    if 'near "```' in error:
+        return "These backticks came with the pasted text, and are not SQL. Delete them, above and below.", "^```"
     if re.search("[‘’“”]", error) and re.search("[‘’“”]", source):
         return "Curly quotes, as word processors and chats make them, are not SQL. Type straight ones: '.", "[‘’“”]"
     if re.search(r"must be (a )?strings?, got .*Undefined", error):

@@ -1,5 +1,6 @@
 """Mistakes in a properties file that dbt passes over in silence, or reports without a usable place."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -36,6 +37,7 @@ BELOW = dict.fromkeys(NODE_SECTIONS, "node") | {"sources": "source", "tables": "
 BELOW |= {"versions": "version", "config": "config", "freshness": "freshness"}
 LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 MAX_DEPTH, MAX_VALUES = 60, 500_000
+NO_BREAK = "this line has a no-break space, as text from a web page may. YAML needs plain spaces."
 COLUMN_TESTS = ("unique", "not_null", "accepted_values", "relationships")
 
 
@@ -96,7 +98,11 @@ def _syntax(text: str, error: yaml.YAMLError) -> tuple[int, str]:
     mark = getattr(error, "problem_mark", None)
     number = mark.line + 1 if mark else 1
     line = "".join(text.splitlines()[number - 1 : number])
-    if "\t" in line:
+    if found := no_break_space(text):
+        return found
+    if line.startswith("```"):
+        advice = "these backticks came with the pasted text, and are not YAML. Delete them, above and below."
+    elif "\t" in line:
         advice = "this line has a tab, and YAML allows only spaces for indentation."
     elif "{{" in line and not any(quote in line.partition("{{")[0] for quote in "'\""):
         advice = "a value that starts with {{ must be put in quotes."
@@ -106,6 +112,23 @@ def _syntax(text: str, error: yaml.YAMLError) -> tuple[int, str]:
             " with the lines above it, and quote any text that holds a colon."
         )
     return number, f"{advice}\n\n  {number} | " + line[:200].replace("\t", "<tab>")
+
+
+def no_break_space(text: str) -> tuple[int, str] | None:
+    """The first that stands where YAML needs a space. One inside a description does no harm."""
+    for number, line in enumerate(text.splitlines(), 1):
+        if re.match(r" *(- *)?(\w+:)?\xa0", line):
+            return number, f"{NO_BREAK}\n\n  {number} | {line[:200]}".replace("\xa0", "<nbsp>")
+    return None
+
+
+def line_at(text: str, section: str, name: str, path: list[str | int]) -> int | None:
+    """The line of a value, by the keys and positions that lead to it from a named entry."""
+    entries = _items(_get(yaml.compose(text, Loader=LOADER), section))
+    node = next((entry for entry in entries if _name(entry) == name), None)
+    for part in path:
+        node = (_get(node, part) if isinstance(part, str) else next(iter(_items(node)[part:]), None)) or node
+    return node.start_mark.line + 1 if node else None
 
 
 def _get(node: yaml.Node | None, key: str) -> yaml.Node | None:
@@ -131,7 +154,9 @@ def _mistakes(node: yaml.Node | None, level: str, visited: set[int]) -> Iterator
     known, seen = KEYS[level].split(), set()
     for name, value in node.value if isinstance(node, yaml.MappingNode) else []:
         key, line = str(name.value), name.start_mark.line + 1
-        if key in seen and key != "<<":
+        if "\xa0" in key:
+            yield line, f"{NO_BREAK}\n\n  {line} | {key[:200]}:".replace("\xa0", "<nbsp>")
+        elif key in seen and key != "<<":
             yield (
                 line,
                 f"`{key}` appears twice here, and dbt keeps only the last. Merge them, or check the indentation.",
