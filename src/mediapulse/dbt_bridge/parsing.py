@@ -40,12 +40,12 @@ mediapulse:
     prod: {{<<: *dev, schema: prod}}
 """
 KEPT_PARSES = 12
-MACRO_NAME = re.compile(rb"{%-?\s*(?:macro|test|materialization)\s+(\w+)")
+DEFINED = re.compile(rb"{%-?\s*(?:macro|test|materialization|snapshot|docs)\s+(\w+)")
 BUILT_IN = ("dbt", "dbt_duckdb")
 SAVED_PARTS = [f.name for f in fields(Manifest) if not f.name.startswith("_") and f.name != "flat_graph"]
 BASE_FLAGS = list(DEFAULT_BASE_BEHAVIOR_FLAGS)
 # These differ between two parses of the same files.
-VOLATILE = ("created_at", "root_path", "primary_key")
+VOLATILE = ("created_at", "root_path", "primary_key", "unrendered_database", "unrendered_schema")
 
 
 @dataclass
@@ -56,12 +56,20 @@ class Parsed:
     nodes: list[Node]  # taken at once, since a bench edits the manifest while it is open
 
 
+@dataclass(frozen=True)
+class State:
+    """What a partial parse starts from."""
+
+    manifest: bytes
+    names: set[str]
+
+
 class Loader(ManifestLoader):
     """Keeps the saved manifest in memory, and says which file it is at."""
 
     built_in_macros: ClassVar[dict[str, Any]] = {}
 
-    def __init__(self, config: Any, saved: bytes | None, at: Callable[[str], None]) -> None:
+    def __init__(self, config: Any, saved: State | None, at: Callable[[str], None]) -> None:
         self.saved, self.at = saved, at
         super().__init__(config, config.load_dependencies(), get_adapter(config).connections.set_query_header)
         # dbt's own macros are half the cost of a parse, and never change. So their files are read once.
@@ -71,7 +79,7 @@ class Loader(ManifestLoader):
     def read_manifest_for_partial_parse(self) -> Manifest | None:
         if not self.saved:
             return None
-        manifest = Manifest(**pickle.loads(self.saved))
+        manifest = Manifest(**pickle.loads(self.saved.manifest))
         manifest.macros.update(self.built_in_macros)
         return manifest
 
@@ -116,14 +124,15 @@ class Parser:
         self.on_disk: Files = {}
         self.ticks = count(1_000_000_000)
         self.configs: dict[str, Any] = {}
-        self.saved: dict[str, bytes] = {}  # the last good manifest under each configuration
+        self.saved: dict[str, State] = {}  # the last good manifest of each layout
 
     def parse(self, files: Files, target: str, variables: dict[str, Any]) -> Parsed:
         self._write(files)
         settings = digest([(path, text) for path, text in files.items() if _is_setting(path)], target, variables)
         config = self._configure(settings, target, variables)
-        # dbt does not revisit a file that called a macro before the macro existed.
-        key = digest(settings, [(p, MACRO_NAME.findall(t)) for p, t in sorted(files.items()) if MACRO_NAME.search(t)])
+        # dbt's partial parse goes wrong when things come and go. It does not revisit a file that called a macro, or
+        # described a model, before that existed. So it is trusted only while the files and the names stay the same.
+        key = digest(settings, [(path, DEFINED.findall(text)) for path, text in sorted(files.items())])
         saved = self.saved.pop(key, None)
         try:
             try:
@@ -132,6 +141,8 @@ class Parser:
                 # An error in a template is certain. Any other may come from the saved state.
                 if not saved or (self.at == fault.path and fault.path.endswith(".sql") and "line " in fault.message):
                     raise
+                manifest, saved = self._load(config, None), None
+            if saved and saved.names != _names(manifest):
                 manifest = self._load(config, None)
             saved = _state(manifest) or saved
         finally:
@@ -201,7 +212,7 @@ class Parser:
         self.at = path
         self.announce(path)
 
-    def _load(self, config: Any, saved: bytes | None) -> Any:
+    def _load(self, config: Any, saved: State | None) -> Any:
         self._now_at("")
         try:
             manifest = Loader(config, saved, self._now_at).load()
@@ -273,8 +284,15 @@ def _words_in_dbts_macros() -> frozenset[str]:
     return frozenset(re.findall(r"\w+", code))
 
 
-def _state(manifest: Any) -> bytes | None:
-    """What the next partial parse starts from, unless it would mislead that parse."""
+def _names(manifest: Any) -> set[str]:
+    """What can be referred to. A snapshot counts twice, since a YAML file can lose track of its own."""
+    nodes = [key for key, node in manifest.nodes.items() if node.resource_type != "test"]
+    listed = [f"{key} {name}" for key, file in manifest.files.items() for name in getattr(file, "snapshots", ())]
+    return {*nodes, *listed, *manifest.sources, *manifest.groups}
+
+
+def _state(manifest: Any) -> State | None:
+    """None if it would mislead the next parse."""
     # dbt never forgets a disabled source, even after its file is gone.
     if any(node_id.startswith("source.") for node_id in manifest.disabled):
         return None
@@ -285,7 +303,7 @@ def _state(manifest: Any) -> bytes | None:
     parts = {part: getattr(manifest, part) for part in SAVED_PARTS}
     parts["macros"] = {key: macro for key, macro in manifest.macros.items() if macro.package_name not in BUILT_IN}
     parts["files"] = {key: file for key, file in manifest.files.items() if file.project_name not in BUILT_IN}
-    return pickle.dumps(parts)
+    return State(pickle.dumps(parts), _names(manifest))
 
 
 def _register(config: Any) -> Any:
