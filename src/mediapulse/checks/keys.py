@@ -22,7 +22,7 @@ def has_surrogate_key(model: Model, key: str, natural: Sequence[str], reloaded: 
     """
     before = _keys(model.name, model.rows(), key, natural, "")
     try:
-        rebuilt = model.rows(LAST_DAY - 1, reloaded)  # on another day, so that a key cannot lean on the story's clock
+        rebuilt = _on_another_day(model, reloaded)
     except Stopped:
         raise
     except Failure as failure:
@@ -40,6 +40,15 @@ def has_surrogate_key(model: Model, key: str, natural: Sequence[str], reloaded: 
         )
     (source,) = reloaded
     _keys(model.name, _clash_in_a_crowd(model, key, natural, source), key, natural, f"Among {CROWD:,} rows, ")
+
+
+def _on_another_day(model: Model, given: Given) -> Table:
+    """So that a key can lean neither on the story's clock nor on the real date."""
+    sandbox = Sandbox(model.project, model.node)
+    sandbox.execute("; ".join(f"create macro {name}() as date '2001-02-03'" for name in ("current_date", "today")))
+    sandbox.load(LAST_DAY - 1, given)
+    sandbox.run(model.node)
+    return sandbox.rows(model.node)
 
 
 def _clash_in_a_crowd(model: Model, key: str, natural: Sequence[str], source: str) -> Table:

@@ -6,9 +6,10 @@ from contextlib import contextmanager, suppress
 from datetime import datetime
 from typing import Any, TypeVar
 
-from mediapulse.engine import lint_seed, snapshot_columns
+from mediapulse.engine import lint_seed, row_limit, snapshot_columns
 from mediapulse.engine.diff import Diff
 from mediapulse.engine.explain import describe
+from mediapulse.engine.problems import place
 from mediapulse.engine.reader import Reader
 from mediapulse.engine.worker import WorkerDied
 from mediapulse.errors import Failure
@@ -141,11 +142,25 @@ class Sandbox:
         """
         code = self.project.whole(node).code
         self.project.trace.needs_own_upstream |= self._substituted and bool(POSITIONAL.search(code))
-        return self.call("run", node.id, about=node, **options)  # type: ignore[no-any-return]
+        written: int | None = self.call("run", node.id, about=node, **options)
+        self._refuse_limit(node)
+        return written
+
+    def _refuse_limit(self, node: Node) -> None:
+        code = self.project.whole(node).code.lower()
+        # A limit for the development target alone is a common way to save money.
+        if ("limit" in code or "fetch" in code) and "target." not in code:
+            sql = unless_failing(lambda: self.call("compile", node.id))
+            if rows := sql and row_limit.leftover(sql, self.query):
+                raise Failure(
+                    f"{node.name} stops at {rows:,} rows.\n\n{place(node.path)}: a `limit` helps while you explore."
+                    " Left in, it drops rows without a word as soon as there are more. Delete it."
+                )
 
     def rows(self, node: Node) -> Table:
         """What a built node or an input holds now. An analysis is compiled and run."""
         if node.kind == "analysis":
+            self._refuse_limit(node)
             return self.query(self.call("compile", node.id, about=node), about=node)
         return self.query(f"select * from {self.relation(node)}", about=node)
 
