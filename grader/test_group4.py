@@ -232,12 +232,8 @@ def test_access(project, world):
     )
 
 
-@step("group4/schemas")
-def test_schemas(project, world):
-    """In prod the billing marts land in `finance`. Nothing else moves, in any target."""
-    if not project.find("generate_schema_name", "macro"):
-        problems = [problem.message for problem in project.problems("generate_schema_name")]
-        raise Failure([*problems, "The project has no macro called generate_schema_name yet, so dbt uses its own."][0])
+def in_target(project, target):
+    """The project in a target, among other teams' models. Two steps ask for the same, so dbt parses it once."""
     neighbours = {
         "marts/billing/next_billing_mart.sql": "select 1 as id",
         "marts/billing/next_billing_mart.yml": "models: [{name: next_billing_mart, columns: [{name: id, data_tests:"
@@ -252,11 +248,20 @@ def test_schemas(project, world):
         " ref('another_teams_mart'), config: {schema: snapshots, unique_key: id, strategy: check, check_cols: all}}]",
     }
     added = {project.manifest.models_folder + path: text.encode() for path, text in neighbours.items()}
+    return project.variant(added, target)
+
+
+@step("group4/schemas")
+def test_schemas(project, world):
+    """In prod the billing marts land in `finance`. Nothing else moves, in any target."""
+    if not project.find("generate_schema_name", "macro"):
+        problems = [problem.message for problem in project.problems("generate_schema_name")]
+        raise Failure([*problems, "The project has no macro called generate_schema_name yet, so dbt uses its own."][0])
     shared = "If two people build into one schema, they overwrite each other. Outside prod, keep dbt's default."
     others = "The macro names the schema of every node in the project. For all others, keep dbt's default."
     tests = "A test is in its model's folder, but is no mart. Its stored failures are not for the auditors."
     for target, own in (("prod", "prod"), ("dev", "main"), (OTHER_TARGET, OTHER_SCHEMA)):
-        parsed = project.variant(added, target)
+        parsed = in_target(project, target)
         marts = ("finance", "By default dbt puts the target's schema in front of a custom one.")
         for name in ("fct_invoices", "next_billing_mart", "mart_in_a_subfolder"):
             lands_in(parsed, name, *(marts if target == "prod" else (f"{own}_finance", shared)))
@@ -286,8 +291,8 @@ def test_masking(project, world):
     }
     masks_addresses(project, models)
     masks_any_address(project, models)
-    keeps_addresses(project.variant(target="prod"), models)
-    masks_addresses(project.variant(target=OTHER_TARGET), models)
+    keeps_addresses(in_target(project, "prod"), models)
+    masks_addresses(in_target(project, OTHER_TARGET), models)
 
 
 @step("group4/slim-ci")

@@ -23,6 +23,7 @@ ARTICLES = "models/staging/news/stg_news__articles.sql"
         ("models/marts/content/views_by_category.sql", "-- a new edit", ["group2/point-in-time"]),
         # The steps below it, and its tests, are handed its right rows.
         (ARTICLES, "-- a new edit", ["group2/articles"]),
+        (ARTICLES, "{{ config(materialized='table') }} -- {{ source('news', 'authors') }}", ["group2/articles"]),
         ("dbt_project.yml", "seeds: {mediapulse: {commission_lookup: {+delimiter: ';'}}}", []),
     ],
 )

@@ -6,7 +6,8 @@ from typing import Any
 from mediapulse.table import Row
 
 # What is written inside a node, and has no bearing on the nodes that refer to it.
-CONTENT = {"raw_code", "checksum", "columns", "description", "source_description", "doc_blocks"}
+CONTENT = {"raw_code", "checksum", "columns", "description", "source_description", "doc_blocks", "config_call_dict"}
+CONTENT |= {"refs", "sources", "functions", "depends_on", "unrendered_config", "unrendered_config_call_dict"}
 
 
 @dataclass(frozen=True)
@@ -55,8 +56,9 @@ class Node:
 
     @property
     def outline(self) -> "Node":
-        """Its names, place and settings, without its SQL and its descriptions."""
-        return Node(self.id, {key: value for key, value in self.data.items() if key not in CONTENT})
+        """Its names, place and settings, without its descriptions or how it is built."""
+        config = {key: value for key, value in self.config.items() if key != "materialized"}
+        return Node(self.id, {key: self.data[key] for key in self.data if key not in CONTENT} | {"config": config})
 
     @property
     def table(self) -> str:

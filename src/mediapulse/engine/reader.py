@@ -86,7 +86,8 @@ class Reader:
 
     def parents(self, node: Node) -> list[Node]:
         """In outline, so that an edit to a model does not regrade the steps that are handed its right rows."""
-        return [parent for node_id in node.parents for parent in self._ask("outlines", "with_id", node_id)]
+        ids = self.whole(node).parents
+        return [parent for node_id in ids for parent in self._ask("outlines", "with_id", node_id)]
 
     def is_stand_in(self, node: Node) -> bool:
         return node.path in self.manifest.stand_ins

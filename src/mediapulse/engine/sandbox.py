@@ -93,12 +93,12 @@ class Sandbox:
                 raise self.project.broken_reference(child, node)
             else:
                 climb(node)
-                if node.config.get("materialized") != "ephemeral":
+                if self.project.whole(node).config.get("materialized") != "ephemeral":
                     self.run(node)
                     self._between.append(node)
 
         def climb(node: Node) -> None:
-            for parent in self.project.parents(self.project.whole(node)):
+            for parent in self.project.parents(node):
                 supply(node, parent)
 
         def own_is_right(node: Node, rows: Table) -> bool:

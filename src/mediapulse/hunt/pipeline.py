@@ -30,7 +30,7 @@ def lineage(project: Reader, nodes: Iterable[Node], stop: Callable[[Node], bool]
             if parent.kind != "source" and project.is_stand_in(parent) and not stop(parent):
                 raise project.broken_reference(node, parent)
             visit(parent)
-        found[node.id] = node
+        found[node.id] = project.whole(node)
 
     for node in nodes:
         visit(node)
