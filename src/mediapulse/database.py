@@ -46,7 +46,6 @@ def warehouse(path: Path, read_only: bool = False) -> Iterator[Connection]:
             "Close that connection (a notebook, a database client or a running dbt) and try again."
         ) from None
     with connection:
-        connection.execute("set enable_progress_bar = false")  # it would be drawn into a command's output
         yield connection
 
 
