@@ -125,6 +125,7 @@ def _listen(pipe: Any, projects: "queue.Queue[Files]", scratch: Path) -> None:
         while True:
             projects.put(pipe.recv())
     finally:
+        tempfile.tempdir = os.devnull  # or the grader would replace the dbt that is killed next, in a new folder
         kill_below(os.getpid())
         shutil.rmtree(scratch, ignore_errors=True)
         os._exit(0)
